@@ -1,0 +1,175 @@
+"""The Siamese few-shot classifier."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from ec_fewshot import saving
+from ec_fewshot.calibration import Calibration, blankness
+from ec_fewshot.encoder import Encoder
+from ec_fewshot.errors import PhotoError, UserError
+from ec_fewshot.folders import FoundPhoto, clean_name, find_labeled
+from ec_fewshot.head import RidgeHead
+from ec_fewshot.holdout import Holdout, hold_out, unseen_groups
+from ec_fewshot.photos import Photo, content_id, photo_id, read_photo
+from ec_fewshot.prediction import Neighbor, Prediction
+from ec_fewshot.progress import Progress, silent
+from ec_fewshot.reading import OnSkip, log_skip, read_in_chunks, refuse
+from ec_fewshot.support import Example, SupportSet
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """Predictions as arrays, for callers that weigh thousands at once."""
+
+    probabilities: np.ndarray
+    """(n, classes), in the order of `Classifier.classes`."""
+    statuses: np.ndarray
+    neighbor_rows: np.ndarray
+    neighbor_similarities: np.ndarray
+
+
+class Classifier:
+    """Names the class of a photo from a few labeled examples. Immutable, so threads may share it."""
+
+    def __init__(self, support: SupportSet | None = None) -> None:
+        self.support = SupportSet.empty() if support is None else support
+
+    @classmethod
+    def from_folder(
+        cls, folder: str | Path, progress: Progress = silent, on_skip: OnSkip = log_skip
+    ) -> "Classifier":
+        """Learn from one subfolder a class. Broken files, and a photo in two classes, are skipped."""
+
+        def read(found: FoundPhoto) -> tuple[Example, Image.Image]:
+            picture, id = read_photo(found.file), found.read_id()
+            return Example(id, str(found.label), id, found.file), picture
+
+        examples: list[Example] = []
+        vectors = [SupportSet.empty().vectors]
+        for chunk in read_in_chunks(find_labeled(folder), read, "Learning", progress, on_skip):
+            examples += [example for _, (example, _) in chunk]
+            vectors.append(Encoder().embed_views([picture for _, (_, picture) in chunk]))
+        support = SupportSet.empty().with_added(examples, np.concatenate(vectors))
+        return cls(support.without(_disputed(support, examples, on_skip)))
+
+    @classmethod
+    def from_pretrained(cls, folder_or_repo: str | Path) -> "Classifier":
+        return cls(saving.load(folder_or_repo))
+
+    def save_pretrained(self, folder: str | Path) -> None:
+        saving.save(self.support, Path(folder))
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.support.classes)
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.support.encoder
+
+    def with_examples(self, photos: Photo | Sequence[Photo], label: str) -> "Classifier":
+        """Return a classifier that also knows these photos as `label`. Nothing is trained."""
+        if not (label := clean_name(label)):
+            raise UserError("a class needs a name; give one")
+        examples, vectors = [], [self.support.vectors[:0]]
+        for chunk in read_in_chunks(_as_list(photos), read_photo):
+            examples += [_example(photo, label) for photo, _ in chunk]
+            vectors.append(self.encoder.embed_views([picture for _, picture in chunk]))
+        return Classifier(self.support.with_added(examples, np.concatenate(vectors)))
+
+    def predict(self, photos: Photo | Sequence[Photo]) -> list[Prediction]:
+        """Return one prediction a photo, in order. A broken file raises `PhotoError`."""
+        return [prediction for _, prediction in self.predict_each(_as_list(photos))]
+
+    def predict_each(
+        self, photos: Sequence[Photo], progress: Progress = silent, on_skip: OnSkip = refuse
+    ) -> Iterator[tuple[Photo, Prediction]]:
+        """Yield (photo, prediction) as they come, in flat memory. `on_skip` gets broken files."""
+        for chunk in read_in_chunks(photos, read_photo, "Classifying", progress, on_skip):
+            embeddings = self.encoder.embed([picture for _, picture in chunk])
+            predictions = self.predict_embeddings(embeddings)
+            yield from zip((photo for photo, _ in chunk), predictions, strict=True)
+
+    def predict_embeddings(self, embeddings: np.ndarray) -> list[Prediction]:
+        if not self.support.classes:
+            return [Prediction(None, 0.0, "unknown", (), {}) for _ in embeddings]
+        verdicts = self.judge(embeddings)
+        return [self._prediction(verdicts, row) for row in range(len(embeddings))]
+
+    def judge(self, embeddings: np.ndarray) -> Verdicts:
+        """Classify this encoder's (n, width) embeddings. There must be at least one class."""
+        similarities, rows = self.support.nearest(embeddings)
+        probabilities, statuses = self.calibration.judge(
+            self.head.scores(embeddings),
+            self.support.resemblance(embeddings, rows),
+            blankness(self.encoder, embeddings),
+        )
+        return Verdicts(probabilities, statuses, rows, similarities)
+
+    def compare(self, first: Photo, second: Photo) -> float:
+        """Return how likely the two photos are to show the same kind of part, from 0 to 1."""
+        from ec_fewshot.sameness import same_part_probability  # brings in scikit-learn
+
+        pair = self.encoder.embed([read_photo(first), read_photo(second)])
+        cosine = np.dot(*pair[:, self.encoder.parts[0]].astype(np.float32))
+        similarity = np.dot(*self.head.project(pair)) if self.holdout else None
+        return same_part_probability(cosine, similarity, self.holdout)
+
+    @cached_property
+    def head(self) -> RidgeHead:
+        return RidgeHead(self.support)
+
+    @cached_property
+    def holdout(self) -> Holdout | None:
+        """The grades on labels that no network trained on; None with too few."""
+        if len(self.support.classes) < 2:
+            return None
+        return hold_out(self.support, unseen_groups(self.support))
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return Calibration.fit(self.holdout)
+
+    def _prediction(self, verdicts: Verdicts, row: int) -> Prediction:
+        probabilities = verdicts.probabilities[row]
+        order = np.argsort(-probabilities, kind="stable")
+        ranked = {self.support.classes[n]: float(probabilities[n]) for n in order}
+        examples = (self.support.examples[n] for n in verdicts.neighbor_rows[row])
+        neighbors = tuple(
+            Neighbor(example.id, example.label, min(float(similarity), 1.0), example.file)
+            for example, similarity in zip(
+                examples, verdicts.neighbor_similarities[row], strict=True
+            )
+        )
+        label = next(iter(ranked))
+        return Prediction(label, ranked[label], verdicts.statuses[row].item(), neighbors, ranked)
+
+
+def _as_list(photos: Photo | Sequence[Photo]) -> list[Photo]:
+    return [photos] if isinstance(photos, Photo) else list(photos)
+
+
+def _example(photo: Photo, label: str) -> Example:
+    if isinstance(photo, Image.Image):
+        id, file = content_id(read_photo(photo).tobytes()), None
+    else:
+        id, file = photo_id(Path(photo)), Path(photo)
+    return Example(id, label, id, file)
+
+
+def _disputed(support: SupportSet, found: list[Example], on_skip: OnSkip) -> Iterator[int]:
+    """Yield the rows of the photos that were found under more than one label."""
+    labels = defaultdict(set)
+    for example in found:
+        labels[example.id].add(example.label)
+    for row, example in enumerate(support.examples):
+        if len(labels[example.id]) > 1:
+            names = " and ".join(sorted(labels[example.id]))
+            on_skip(PhotoError(str(example.file), f"the same photo is in {names}; remove one"))
+            yield row

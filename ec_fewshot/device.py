@@ -1,0 +1,63 @@
+"""Where the networks run, and in what precision. Nothing else chooses either."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+
+import torch
+from torch import nn
+
+from ec_fewshot.errors import UserError
+
+_DEVICE_VARIABLE = "EC_FEWSHOT_DEVICE"
+
+
+@dataclass(frozen=True)
+class Runtime:
+    device: torch.device
+    dtype: torch.dtype
+
+    @property
+    def batch_size(self) -> int:
+        """Small batches stay in a CPU's cache; a GPU wants large ones."""
+        return 16 if self.device.type == "cpu" else 128
+
+    def place(self, network: nn.Module) -> nn.Module:
+        """Move a network to the device, in the layout in which convolutions are fastest."""
+        return network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def autocast(self) -> torch.autocast:
+        """Mixed precision for training, whose weights stay in float32."""
+        return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
+
+    def __str__(self) -> str:
+        return f"{self.device} in {str(self.dtype).removeprefix('torch.')}"
+
+
+@cache
+def runtime() -> Runtime:
+    """Pick CUDA, then Apple's GPU, then the CPU, in bfloat16 only where the hardware has it."""
+    available = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
+    choices = [name for name, present in available.items() if present]
+    name = os.environ.get(_DEVICE_VARIABLE) or choices[0]
+    if name not in choices:
+        raise UserError(f"{_DEVICE_VARIABLE} is {name!r}; set it to one of: {', '.join(choices)}")
+    return Runtime(torch.device(name), torch.bfloat16 if _has_bfloat16(name) else torch.float32)
+
+
+def _has_bfloat16(device: str) -> bool:
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    if device == "mps":
+        return False
+    # oneDNN also claims bfloat16 on plain AVX-512, where it emulates it more slowly than float32.
+    # Its own answer still counts, since it honors a capped instruction set.
+    return (
+        torch.cpu._is_avx512_bf16_supported()
+        and torch.backends.mkldnn.is_available()
+        and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )

@@ -1,0 +1,54 @@
+"""The channel correlation, or Gram, loss L_c (Cheng et al. 2022, equations 3 to 7)."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+_EPSILON = 1e-8
+
+
+def gram_matrices(maps: Tensor) -> Tensor:
+    """Equations 3 and 4: G = Q Q^T, where Q's rows are the channels, flattened and normalized.
+
+    Maps (n, c, h, w) to (n, c, c).
+    """
+    channels = maps.flatten(2)
+    # Normalizing the small product, not the large map, gives the same G for much less work.
+    products = (channels @ channels.mT).float()
+    norms = products.diagonal(dim1=1, dim2=2).clamp(min=_EPSILON**2).sqrt() + _EPSILON
+    return products / (norms[:, :, None] * norms[:, None, :])
+
+
+def gram_distances(grams: Tensor) -> Tensor:
+    """Equations 5 and 6: D[a, b] = sum(W_a (G_a - G_b)^2), where W_a = softmax of G_a's rows.
+
+    Maps (n, c, c) to (n, n). W comes from the first photo alone, so D is not symmetric.
+    With the square expanded, all pairs take two matrix products.
+    """
+    weights = grams.softmax(dim=2).flatten(1)
+    flat = grams.flatten(1)
+    weighted = weights * flat
+    own = (weighted * flat).sum(dim=1, keepdim=True)
+    return (own - 2 * weighted @ flat.T + weights @ flat.square().T).clamp(min=0)
+
+
+def gram_loss(taps: Sequence[Tensor], same: Tensor) -> Tensor:
+    """Equation 7: the sum over layers of L D + (1 - L) exp(-D), as (n, n) for (n, n) `same`."""
+    distances = torch.stack([gram_distances(gram_matrices(maps)) for maps in taps])
+    return _pull_or_push(distances, same).sum(dim=0)
+
+
+def scaled_gram_loss(taps: Sequence[Tensor], same: Tensor) -> Tensor:
+    """Equation 7, averaged over layers, with each layer's D divided by its mean over the batch.
+
+    As the paper has it, D grows with the channel count. Deep layers then drown the other losses,
+    and exp(-D) is too flat to push different classes apart.
+    """
+    distances = torch.stack([gram_distances(gram_matrices(maps)) for maps in taps])
+    typical = distances.detach().mean(dim=(1, 2), keepdim=True).clamp(min=_EPSILON)
+    return _pull_or_push(distances / typical, same).mean(dim=0)
+
+
+def _pull_or_push(distances: Tensor, same: Tensor) -> Tensor:
+    return torch.where(same, distances, torch.exp(-distances))

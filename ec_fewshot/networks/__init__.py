@@ -1,0 +1,1 @@
+"""The networks: the generalist, VGG-16-F and its pair head."""

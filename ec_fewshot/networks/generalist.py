@@ -1,0 +1,48 @@
+"""The generalist: DINOv2-S with registers (Oquab et al. 2023, Darcet et al. 2023)."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ec_fewshot.networks.embedder import Embedder
+from ec_fewshot.networks.pretrained import weights_file
+
+MODEL = "vit_small_patch14_reg4_dinov2.lvd142m"
+_PATCH_WEIGHT = 0.55
+_TUNED_BLOCKS = 6
+_PATCHES_DROPPED_IN_TRAINING = 0.4
+
+
+class Generalist(nn.Module):
+    side = 168
+    width = 2 * 384
+
+    def __init__(self) -> None:
+        import timm  # takes a second, which answers from cached vectors need not wait for
+
+        super().__init__()
+        self.transformer: Any = timm.create_model(
+            MODEL,
+            pretrained=True,
+            pretrained_cfg_overlay={"file": str(weights_file(f"timm/{MODEL}"))},
+            img_size=self.side,
+            patch_drop_rate=_PATCHES_DROPPED_IN_TRAINING,
+        )
+
+    @property
+    def tunable(self) -> nn.Module:
+        """The upper blocks: all that retraining changes."""
+        return self.transformer.blocks[-_TUNED_BLOCKS:]
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        """Join the class token, for what the part is, and the mean patch, for its surface."""
+        tokens = self.transformer.forward_features(pixels).float()
+        patches = tokens[:, self.transformer.num_prefix_tokens :].mean(dim=1)
+        unit = nn.functional.normalize
+        return torch.cat([unit(tokens[:, 0]), _PATCH_WEIGHT * unit(patches)], dim=1)
+
+
+FROZEN_GENERALIST = Embedder(
+    f"{MODEL}-{Generalist.side}px-class-and-patches", Generalist.side, Generalist.width, Generalist
+)

@@ -1,0 +1,29 @@
+"""What the classifier says about one photo."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Status = Literal["sure", "unsure", "unknown"]
+
+
+@dataclass(frozen=True)
+class Neighbor:
+    """A labeled example near the photo. A saved model has no photos, so there `file` is None."""
+
+    id: str
+    label: str
+    similarity: float
+    file: Path | None
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`label` is the closest class, and None only when the classifier has no class at all."""
+
+    label: str | None
+    confidence: float
+    status: Status
+    neighbors: tuple[Neighbor, ...]
+    probabilities: dict[str, float]
+    """Every class, the likeliest first."""

@@ -1,0 +1,82 @@
+"""The support set: labeled embeddings, and the search for those nearest to a query."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ec_fewshot.encoder import Encoder
+from ec_fewshot.index import Index
+from ec_fewshot.views import VIEWS
+
+NEIGHBORS = 5
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    label: str
+    photo_id: str
+    """The photo that it is, or was cut from."""
+    file: Path | None = None
+
+
+class SupportSet:
+    """Never changes, and carries its encoder, so vectors of different encoders cannot meet."""
+
+    def __init__(self, encoder: Encoder, examples: Sequence[Example], vectors: np.ndarray) -> None:
+        """Take the examples, oldest label first, and their (n, VIEWS, width) embeddings."""
+        if vectors.shape != (len(examples), VIEWS, encoder.width):
+            raise ValueError(f"embeddings of shape {vectors.shape} do not fit this encoder")
+        self.encoder = encoder
+        self.examples = tuple(examples)
+        self.vectors = vectors
+        self.classes = sorted({example.label for example in examples})
+        numbers = {name: number for number, name in enumerate(self.classes)}
+        self.labels = np.array([numbers[example.label] for example in examples], dtype=np.int64)
+
+    @classmethod
+    def empty(cls) -> "SupportSet":
+        return cls(Encoder(), [], np.empty((0, VIEWS, Encoder().width), dtype=np.float16))
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def without(self, rows: Iterable[int]) -> "SupportSet":
+        kept = np.setdiff1d(np.arange(len(self)), list(rows))
+        return SupportSet(self.encoder, [self.examples[row] for row in kept], self.vectors[kept])
+
+    def weighing(self, specialist_weight: float) -> "SupportSet":
+        encoder = replace(self.encoder, specialist_weight=specialist_weight)
+        return SupportSet(encoder, self.examples, self.vectors)
+
+    def with_added(self, examples: Sequence[Example], vectors: np.ndarray) -> "SupportSet":
+        """Return a set that also holds these. One that is there already gets its new label."""
+        every = [*self.examples, *examples]
+        kept = sorted({example.id: row for row, example in enumerate(every)}.values())
+        joined = np.concatenate([self.vectors, vectors])
+        return SupportSet(self.encoder, [every[row] for row in kept], joined[kept])
+
+    def nearest(self, queries: np.ndarray, count: int = NEIGHBORS) -> tuple[np.ndarray, np.ndarray]:
+        """Return the similarities and rows of each query's nearest examples, in their best view."""
+        count = min(count, len(self))
+        similarities, hits = self._index.search(self.encoder.weighted(queries), count * VIEWS)
+        rows = hits // VIEWS
+        repeated = np.tril(rows[:, :, None] == rows[:, None, :], k=-1).any(axis=2)
+        firsts = np.argsort(repeated, axis=1, kind="stable")[:, :count]
+        return np.take_along_axis(similarities, firsts, 1), np.take_along_axis(rows, firsts, 1)
+
+    def resemblance(self, queries: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return the generalist's highest cosine between each query and its row of `rows`.
+
+        The specialist has no say here: it files even a stranger under one of its classes.
+        """
+        part = self.encoder.parts[0]
+        near = self.vectors[rows, :, part].astype(np.float32)
+        return np.einsum("nkvd,nd->nkv", near, queries[:, part].astype(np.float32)).max(axis=(1, 2))
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.encoder.weighted(self.vectors).reshape(-1, self.encoder.width))

@@ -1,0 +1,70 @@
+"""One training run: VGG-16-F first, then a light tuning of the generalist."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from ec_fewshot.networks.generalist import Generalist
+from ec_fewshot.networks.specialist import Specialist
+from ec_fewshot.networks.trained import Trained
+from ec_fewshot.progress import Progress, silent
+from ec_fewshot.support import Example
+from ec_fewshot.training.batches import Photos
+from ec_fewshot.training.learners import GeneralistLearner, Learner, SpecialistLearner
+from ec_fewshot.training.loop import Budget, fit
+from ec_fewshot.training.recipe import Recipe, effort
+
+STAGE = "Training"
+
+
+@dataclass(frozen=True)
+class Run:
+    trained: Trained
+    losses: dict[str, list[float]]
+    """Network -> loss at each step."""
+
+
+def train(
+    examples: Sequence[Example], recipe: Recipe, start: Trained | None, progress: Progress = silent
+) -> Run:
+    """Train on examples of at least two classes, from `start` or else from pretrained weights."""
+    torch.manual_seed(recipe.seed)
+    generalist = start.generalist() if start else Generalist()
+    specialist = start.specialist() if start else imagenet_specialist()
+    ids = {example.id for example in examples}
+    seen = start.trained_on if start else frozenset()
+    share = effort(len(ids), len(ids - seen))
+    photos = training_photos(examples)
+
+    plan: list[tuple[Learner, int]] = [
+        (SpecialistLearner(specialist, recipe), recipe.specialist_steps),
+        (GeneralistLearner(generalist), recipe.generalist_steps),
+    ]
+    total, before, losses = sum(steps for _, steps in plan), 0, {}
+    for learner, steps in plan:
+
+        def report(done: float, before: int = before, steps: int = steps) -> None:
+            progress(STAGE, round(1000 * (before + done * steps) / total), 1000)
+
+        seconds = None if recipe.minutes is None else 60 * recipe.minutes * steps / total
+        budget = Budget(math.ceil(share * steps), seconds)
+        losses[learner.name] = fit(learner, photos, budget, recipe.seed, report)
+        before += steps
+    progress(STAGE, 1000, 1000)
+    return Run(Trained.of(generalist, specialist, seen | ids), losses)
+
+
+def imagenet_specialist() -> Specialist:
+    specialist = Specialist()
+    specialist.backbone.load_imagenet()
+    return specialist
+
+
+def training_photos(examples: Sequence[Example]) -> Photos:
+    files = [example.file for example in examples if example.file]
+    if len(files) < len(examples):
+        raise ValueError("training needs every example's photo")
+    return Photos(files, np.unique([e.label for e in examples], return_inverse=True)[1])
