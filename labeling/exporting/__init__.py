@@ -1,0 +1,55 @@
+"""Taking people's labels out of a workspace, with photos stripped of their metadata."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+
+from ec_fewshot import UserError
+from ec_fewshot.progress import Progress
+from labeling.exporting.copies import Copies
+from labeling.exporting.files import write_class_folders, write_table
+from labeling.store import Store
+from labeling.store.database import new_id
+
+
+class Format(StrEnum):
+    FOLDERS = "folders"
+    CSV = "csv"
+    HF = "hf"
+    MODEL = "model"
+
+
+def export_labels(store: Store, folder: Path, format: Format, progress: Progress) -> int:
+    """Write into an empty folder, and return the number of photos."""
+    copies = Copies(store, progress)
+    _writer(format)(copies, folder)
+    return len(copies.labels)
+
+
+@contextmanager
+def new_folder(destination: Path) -> Iterator[Path]:
+    """Yield a draft folder that becomes `destination` once it is whole. Nothing is overwritten."""
+    if destination.exists() and (destination.is_file() or any(destination.iterdir())):
+        raise UserError(f"{destination} is not empty; export to a new folder")
+    destination = destination.resolve()
+    draft = destination.with_name(f".{new_id()}.part")
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if destination.exists():  # it may be someone's current folder, so it stays
+            for entry in draft.iterdir():
+                shutil.move(entry, destination)
+        else:
+            draft.rename(destination)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _writer(format: Format) -> Callable[[Copies, Path], None]:
+    if format is Format.HF:
+        from labeling.exporting.dataset import write_dataset  # `datasets` is slow to import
+
+        return write_dataset
+    return write_table if format is Format.CSV else write_class_folders

@@ -1,0 +1,59 @@
+"""The original photos, stored under their hashes, and the items in them."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ec_fewshot import UserError
+from ec_fewshot.files import write_durably
+from ec_fewshot.folders import readable
+from labeling.store.database import Database, now
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    photo_id: str
+    file: Path
+    name: str
+
+
+class Catalog:
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database = database
+        self._folder = folder
+
+    def keep_original(self, id: str, source: Path) -> None:
+        """Copy a photo in. Only `register` enters it, so that no row is ever without its file."""
+        write_durably(self._file(id), source.read_bytes())
+
+    def register(self, connection: sqlite3.Connection, id: str, source: Path) -> bool:
+        """Enter a photo and its whole-photo item, and return whether it is new."""
+        added = connection.execute(
+            "INSERT OR IGNORE INTO photos VALUES (?, ?, ?)", (id, readable(source.name), now())
+        ).rowcount
+        connection.execute("INSERT OR IGNORE INTO items (id, photo_id) VALUES (?, ?)", (id, id))
+        return bool(added)
+
+    def has_original(self, photo_id: str) -> bool:
+        return self._file(photo_id).is_file()
+
+    def photo_count(self) -> int:
+        return self._database.column("SELECT count(*) FROM photos")[0]
+
+    def items(self, ids: Sequence[str]) -> list[Item]:
+        rows = self._database.rows(
+            "SELECT items.id, photo_id, name FROM json_each(?) AS wanted "
+            "JOIN items ON items.id = wanted.value JOIN photos ON photos.id = photo_id "
+            "ORDER BY wanted.key",
+            json.dumps(list(ids)),
+        )
+        if len(rows) < len(ids):
+            raise UserError("that photo is not in this workspace; reload the page")
+        return [Item(id, photo, self._file(photo), name) for id, photo, name in rows]
+
+    def _file(self, id: str) -> Path:
+        """No extension: the same bytes may arrive under several, and readers go by content."""
+        return self._folder / id[:2] / id

@@ -1,0 +1,90 @@
+"""The workspace's SQLite file: making it, checking its format, and transactions."""
+
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from ec_fewshot import UserError
+
+FILE = "workspace.sqlite"
+FORMAT_VERSION = 1
+_APPEND_ONLY = ("actions", "events", "supersessions")
+_WAIT_SECONDS = 30
+
+
+def is_workspace(folder: Path) -> bool:
+    return (folder / FILE).is_file()
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class Database:
+    """Opens a connection for each use, so any thread or process may call it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / FILE
+        if self._format_version() == 0:
+            self._create()
+        if self._format_version() > FORMAT_VERSION:
+            raise UserError(f"{folder} is from a newer ec-fewshot; upgrade to open it")
+
+    def rows(self, query: str, *parameters: Any) -> list[Any]:
+        with self._connection() as connection:
+            return connection.execute(query, parameters).fetchall()
+
+    def column(self, query: str, *parameters: Any) -> list[Any]:
+        return [row[0] for row in self.rows(query, *parameters)]
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing. Once the block is left, the change survives a crash or a power cut."""
+        with self._connection() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self._file, _WAIT_SECONDS, isolation_level=None)) as db:
+                db.executescript(
+                    "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
+                )
+                yield db
+        except sqlite3.IntegrityError:
+            raise
+        except sqlite3.DatabaseError as error:
+            raise UserError(
+                f"cannot use {self._file}: {error}; check the disk and the folder's permissions"
+            ) from error
+
+    def _format_version(self) -> int:
+        return self.column("PRAGMA user_version")[0]
+
+    def _create(self) -> None:
+        schema = (files(__package__) / "schema.sql").read_text(encoding="utf-8")
+        guards = "".join(
+            f"CREATE TRIGGER {table}_no_{verb} BEFORE {verb} ON {table} "
+            "BEGIN SELECT RAISE(ABORT, 'the label log is append-only'); END;"
+            for table in _APPEND_ONLY
+            for verb in ("update", "delete")
+        )
+        try:
+            with self._connection() as connection:
+                connection.executescript(
+                    f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {schema} {guards}"
+                    f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
+                )
+        except UserError:
+            if self._format_version() == 0:  # otherwise another process made it first
+                raise

@@ -1,0 +1,21 @@
+"""A workspace's settings, as JSON values by name."""
+
+import json
+from typing import TypeVar
+
+from labeling.store.database import Database
+
+Value = TypeVar("Value")
+
+
+class Settings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, name: str, default: Value) -> Value:
+        values = self._database.column("SELECT value FROM settings WHERE name = ?", name)
+        return json.loads(values[0]) if values else default
+
+    def set(self, name: str, value: object) -> None:
+        with self._database.transaction() as connection:
+            connection.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))

@@ -1,0 +1,108 @@
+"""Model versions, and which of them is served."""
+
+import json
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ec_fewshot import UserError
+from ec_fewshot.files import write_durably
+from ec_fewshot.photos import content_id
+from labeling.store.database import Database, now
+
+KEPT_NEWEST = 3
+KEPT_SERVED = 5
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    id: str
+    created_at: str
+    specialist_weight: float
+    report: dict[str, Any]
+    has_weights: bool
+
+    @property
+    def accuracy(self) -> float:
+        """On the labels that were kept out of its training."""
+        return self.report["check"]["right_after"] / self.report["check"]["groups"]
+
+
+class Versions:
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database = database
+        self._folder = folder
+
+    def add(
+        self,
+        weights: bytes,
+        specialist_weight: float,
+        trained_on: Set[str],
+        labels: Mapping[str, str],
+        report: Mapping[str, Any],
+    ) -> Version:
+        """Store a version, weights first, so that no row is ever without its file."""
+        id = content_id(weights)
+        write_durably(self._file(id), weights)
+        with self._database.transaction() as connection:
+            connection.execute(
+                "INSERT OR IGNORE INTO model_versions VALUES (?, ?, ?, ?, ?, ?)",
+                (
+                    id,
+                    now(),
+                    specialist_weight,
+                    *map(json.dumps, (sorted(trained_on), labels, report)),
+                ),
+            )
+        return self._select("WHERE id = ?", id)[0]
+
+    def promote(self, version: Version | None) -> None:
+        """Serve this version from now on, or with None the generalist alone."""
+        with self._database.transaction() as connection:
+            connection.execute(
+                "INSERT INTO promotions VALUES (?, ?)", (version.id if version else None, now())
+            )
+
+    def prune(self) -> list[Version]:
+        """Delete the weights of all but the newest and the latest served, and return those."""
+        served = self._database.column(
+            "SELECT version_id FROM promotions WHERE version_id IS NOT NULL "
+            "GROUP BY version_id ORDER BY max(rowid) DESC LIMIT ?",
+            KEPT_SERVED,
+        )
+        old = [v for v in self.all()[:-KEPT_NEWEST] if v.has_weights and v.id not in served]
+        for version in old:
+            self._file(version.id).unlink()
+        return old
+
+    def all(self) -> list[Version]:
+        return self._select("ORDER BY rowid")
+
+    def served(self) -> Version | None:
+        newest = "SELECT version_id FROM promotions ORDER BY rowid DESC LIMIT 1"
+        return next(iter(self._select(f"WHERE id = ({newest})")), None)
+
+    def weights(self, version: Version) -> bytes:
+        file = self._file(version.id)
+        if not file.is_file() or content_id(weights := file.read_bytes()) != version.id:
+            raise UserError(f"{file} is missing or damaged; restore it, or use another version")
+        return weights
+
+    def trained_on(self, version: Version) -> list[str]:
+        query = "SELECT trained_on FROM model_versions WHERE id = ?"
+        return json.loads(self._database.column(query, version.id)[0])
+
+    def _select(self, clause: str, *parameters: str) -> list[Version]:
+        rows = self._database.rows(
+            f"SELECT rowid, id, created_at, specialist_weight, report FROM model_versions {clause}",
+            *parameters,
+        )
+        return [
+            Version(number, id, at, weight, json.loads(report), self._file(id).is_file())
+            for number, id, at, weight, report in rows
+        ]
+
+    def _file(self, id: str) -> Path:
+        return self._folder / f"{id}.safetensors"

@@ -1,0 +1,70 @@
+"""What the command line prints: results to standard output, all else to standard error."""
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import astuple
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.table import Table
+from tqdm import tqdm
+
+from ec_fewshot import PhotoError
+
+if TYPE_CHECKING:
+    from ec_fewshot.metrics import Metrics
+
+
+def say(message: str) -> None:
+    tqdm.write(message, file=sys.stderr)
+
+
+def say_skipped(error: PhotoError) -> None:
+    say(f"Skipped {error}")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, ensure_ascii=False))
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    table = Table(*headings, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(str, row))
+    Console(markup=False, emoji=False, highlight=False, width=240).print(table)
+
+
+def print_metrics(metrics: "Metrics") -> None:
+    low, high = map(percent, metrics.interval)
+    print(
+        f"Accuracy {percent(metrics.accuracy)} on {metrics.photos} photos (95%: {low} to {high})\n"
+    )
+    rows = [
+        (name, m.photos, *map(percent, (m.precision, m.recall, m.specificity, m.f1, m.auc)))
+        for name, m in metrics.classes.items()
+    ]
+    print_table(("Class", "Photos", "Precision", "Recall", "Specificity", "F1", "AUC"), rows)
+    if metrics.most_confused:
+        print()
+        print_table(("Class", "Taken for", "Photos"), list(map(astuple, metrics.most_confused)))
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+class ProgressBars:
+    """Shows one bar for each stage that takes long enough to need one."""
+
+    def __init__(self) -> None:
+        self._bar: tqdm | None = None
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if self._bar is None:
+            layout = "{desc}: {percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left"
+            self._bar = tqdm(desc=stage, total=total, delay=0.5, bar_format=layout, smoothing=0.05)
+        self._bar.update(done - self._bar.n)
+        if done >= total:
+            self._bar.close()
+            self._bar = None

@@ -1,0 +1,1 @@
+"""The page: one file a tab, each with its script in assets/."""

@@ -1,0 +1,96 @@
+const status = notice();
+const intro = el("");
+const result = el(".stack");
+const batch = el(".stack");
+let latest = 0;
+
+const classify = status.guard(async (picked) => {
+  const turn = ++latest;
+  fill(result);
+  fill(batch);
+  const { photos, failed } = await uploadAll(picked, status);
+  if (turn !== latest) return;
+  await (picked.length === 1 ? showPhoto(photos[0]) : showTable(photos, failed));
+});
+
+async function showPhoto(photo) {
+  const turn = ++latest;
+  const answer = await status.call("Classifying", "classify_photo", { photo });
+  if (turn !== latest) return;
+  fill(result, el(".card.verdict",
+    el("figure.query", picture(answer.url, "The photo to classify"), el("figcaption", photo.name)),
+    el(".stack", ranking(answer), answer.can_teach && teaching(photo, answer)),
+    answer.neighbors.length > 0 && el(".stack", el("h3", "Nearest examples"), el(".photos.neighbors",
+      answer.neighbors.map(({ url, label, similarity }) =>
+        el("figure", picture(url), el("figcaption", label, el("small", `similarity ${similarity.toFixed(2)}`))))))));
+  result.scrollIntoView({ block: "nearest" });
+}
+
+function ranking({ label, status: verdict, top }) {
+  if (label === null) return [el("h2", "No classes yet"), el("p", "Say what this is, and it becomes the first example.")];
+  return [
+    el(".row", el("h2.label", label), statusBadge(verdict)),
+    verdict === "unknown" && el("p.muted", "That is the closest class, but this looks like none of them."),
+    el(".ranking", top.map(([name, share]) =>
+      [el("span", name), el("progress", { value: share, max: 1 }), el("span.number", percent(share))])),
+  ];
+}
+
+function teaching(photo, answer) {
+  const teach = async (label, confirmed) => {
+    let action_id;
+    try {
+      action_id = await status.call("Saving", "teach", { photo, label, confirmed });
+    } catch (error) {
+      return status.failed(error, "Not saved:");
+    }
+    announceChange();
+    fill(intro);
+    await showPhoto(photo);
+    status.done(`Saved as ${label}. `, button("Undo", status.guard(async () => {
+      await call("undo", { action_id });
+      announceChange();
+      await showPhoto(photo);
+    }), "link"));
+  };
+  const isFirst = answer.label === null;
+  return el(".stack.teach",
+    classForm(isFirst ? "It is…" : "That's wrong, it is…", "Teach", status.guard((name) => teach(name, false))),
+    !isFirst && el(".row", button("That's right: keep it as an example", status.guard(() => teach(answer.label, true)))));
+}
+
+async function showTable(photos, failed) {
+  const turn = latest;
+  const { rows, csv, skipped } = await status.call("Classifying", "classify_photos", { photos });
+  if (turn !== latest) return;
+  // The byte-order mark makes Excel read the names as UTF-8.
+  const save = () => download(URL.createObjectURL(new Blob(["\ufeff", csv], { type: "text/csv" })), "predictions.csv");
+  fill(batch, el(".card.stack",
+    el(".row", el("h2.grow", count(rows.length, "photo")), button("Download CSV", save, "primary")),
+    skippedList({ ...failed, ...skipped }),
+    table(["Photo", "File", "Class", "Confidence", "Status", ""], rows.map((row) => [
+      picture(row.url), row.file, row.label ?? "–", percent(row.confidence), statusBadge(row.status),
+      button("Details", status.guard(() => showPhoto(row.photo)), "link"),
+    ]))));
+}
+
+const trySample = status.guard(async () => {
+  const blob = await (await fetch(await call("sample_photo"))).blob();
+  await classify(loose([new File([blob], "rendered-sample.jpg")]));
+});
+
+fill(root, intro, picker({ prompt: "Drop or paste one photo of a part, or several.", several: true, onPick: classify }),
+  status.node, result, batch);
+onPaste(classify);
+onShown(status.guard(async () => {
+  const overview = await call("overview");
+  if (overview.is_demo) {
+    fill(intro, el(".row", "No photo at hand?", button("Try a rendered part", trySample)));
+  } else {
+    fill(intro, overview.is_owner && overview.status.labeled === 0 && emptyState(
+      "Start with two photos of each kind of part",
+      "Add them under their class names, and classifying works at once. Then add the rest unlabeled, " +
+        "and the Label tab asks you about the hard ones.",
+      addPhotosButton()));
+  }
+}));

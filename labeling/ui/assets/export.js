@@ -1,0 +1,24 @@
+const FORMATS = [
+  ["folders", "Class folders", "One folder a class. Works with nearly every tool, and can be added to a workspace again."],
+  ["csv", "Photos and a table", "One folder of photos, and labels.csv for a spreadsheet."],
+  ["hf", "Hugging Face dataset", "Parquet with the images inside. Unzip it, and load_dataset reads the folder."],
+  ["model", "Model", "The classifier without its photos, for Classifier.from_pretrained and ec-fewshot predict."],
+];
+
+const status = notice();
+const content = el(".stack");
+
+const save = status.guard(async (format) => {
+  const { url, name } = await status.call("Exporting", "export_zip", { format });
+  download(url, name);
+  status.done("Exported ", el("a", { href: url, download: name }, name));
+});
+
+forOwner([content, status.node], ({ labeled }) => fill(content, labeled === 0
+  ? emptyState("Nothing to export yet", "Exports hold the photos that people have labeled.", addPhotosButton())
+  : [
+    el("p", `Exports hold the ${count(labeled, "photo")} that people labeled, without location or camera data.`),
+    el(".classes", FORMATS.map(([format, title, text]) =>
+      el(".card.stack", el("h3", title), el("p.muted.grow", text),
+        el("button.primary", { onclick: () => save(format), ariaLabel: `Download: ${title}` }, "Download")))),
+  ]), status);

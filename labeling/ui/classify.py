@@ -1,0 +1,71 @@
+"""The Classify tab."""
+
+import io
+import random
+
+from ec_fewshot import PhotoError, UserError
+from ec_fewshot.photos import read_photo
+from labeling.demo import PARTS, render
+from labeling.store.labels import Origin
+from labeling.tables import PREDICTION_COLUMNS, prediction_row, write_csv
+from labeling.thumbnails import picture_url
+from labeling.ui.site import Call, for_anyone, for_owner
+from labeling.ui.uploads import Upload, read_upload
+
+_TOP_CLASSES = 5
+_MAX_PHOTOS = 2000
+_ROW_PICTURE_SIDE = 96
+
+
+@for_anyone
+def classify_photo(call: Call, photo: Upload) -> dict[str, object]:
+    picture = read_upload(call, photo)
+    [prediction] = call.workspace.classifier(call.progress).predict(picture)
+    neighbors = prediction.neighbors if call.is_owner else ()
+    urls = call.workspace.thumbnails([neighbor.id for neighbor in neighbors])
+    return {
+        "url": picture_url(picture),
+        "label": prediction.label,
+        "status": prediction.status,
+        "top": list(prediction.probabilities.items())[:_TOP_CLASSES],
+        "neighbors": [
+            {"url": urls[near.id], "label": near.label, "similarity": near.similarity}
+            for near in neighbors
+        ],
+        "can_teach": call.is_owner,
+    }
+
+
+@for_anyone
+def classify_photos(call: Call, photos: list[Upload]) -> dict[str, object]:
+    if len(photos) > _MAX_PHOTOS:
+        raise UserError(f"the page takes {_MAX_PHOTOS} photos at once; use `ec-fewshot predict`")
+    files = [call.uploaded(photo["path"]) for photo in photos]
+    broken: list[PhotoError] = []
+    classifier = call.workspace.classifier(call.progress)
+    predictions = dict(classifier.predict_each(files, call.progress, broken.append))
+    causes = {error.name: error.cause for error in broken}
+
+    rows, shown, skipped = [], [], {}
+    for photo, file in zip(photos, files, strict=True):
+        if file in predictions:
+            rows.append(prediction_row(photo["name"], predictions[file]))
+            url = picture_url(read_photo(file, _ROW_PICTURE_SIDE))
+            shown.append(dict(zip(PREDICTION_COLUMNS, rows[-1], strict=True), url=url, photo=photo))
+        else:
+            skipped[photo["name"]] = causes[str(file)]
+    table = io.StringIO()
+    write_csv(table, PREDICTION_COLUMNS, rows)
+    return {"rows": shown, "csv": table.getvalue(), "skipped": skipped}
+
+
+@for_owner
+def teach(call: Call, photo: Upload, label: str, confirmed: bool) -> str:
+    origin: Origin = "confirmed" if confirmed else "chosen"
+    return call.workspace.teach(call.uploaded(photo["path"]), label, origin)
+
+
+@for_anyone
+def sample_photo(call: Call) -> str:
+    """Render a part that the demo has not seen."""
+    return picture_url(render(random.choice(list(PARTS)), random.randrange(1000, 2**32)))

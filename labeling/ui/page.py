@@ -1,0 +1,56 @@
+"""The page's frame: the header, and one tab for each script."""
+
+from importlib.resources import files
+
+import gradio as gr
+
+# Importing a tab's module registers its handlers.
+from labeling.ui import classify, compare, export, header, label, model, parts  # noqa: F401
+from labeling.ui.site import Site
+
+_TABS = ("Classify", "Compare", "Label", "Parts", "Model", "Export")
+_SHARED_SCRIPTS = ("common.js", "picker.js")
+_UPLOAD_SECONDS = 24 * 3600
+
+THEME = gr.themes.Base(
+    primary_hue="teal",
+    neutral_hue="slate",
+    font=["system-ui", "sans-serif"],
+    font_mono=["ui-monospace", "monospace"],
+)
+
+
+def asset(name: str) -> str:
+    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+
+def build_page(site: Site) -> gr.Blocks:
+    with gr.Blocks(
+        title="ec-fewshot",
+        analytics_enabled=False,
+        fill_width=True,
+        delete_cache=(3600, _UPLOAD_SECONDS),
+    ) as page:
+        _view(site, "header")
+        with gr.Tabs():
+            for title in _TABS:
+                with gr.Tab(title):
+                    _view(site, title.lower())
+    return page
+
+
+def _view(site: Site, name: str) -> None:
+    """The script builds its own elements: Gradio's templates would run users' text as code."""
+
+    def call(message: dict[str, object], request: gr.Request) -> object:
+        return site.call(message, request)
+
+    def progress(job: str) -> object:
+        return site.progress(job)
+
+    gr.HTML(
+        html_template=f'<div class="ecf" id="{name}-view"></div>',
+        js_on_load="\n".join(map(asset, (*_SHARED_SCRIPTS, f"{name}.js"))),
+        server_functions=[call, progress],
+        apply_default_css=False,
+    )

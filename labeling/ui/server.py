@@ -1,0 +1,89 @@
+"""Starting the app."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import time
+import webbrowser
+from collections.abc import Callable
+from pathlib import Path
+
+from starlette.middleware import Middleware
+
+from ec_fewshot import UserError
+from ec_fewshot.photos import MAX_FILE_MB
+from labeling.ui.access import KeyToCookie, owner_key
+from labeling.ui.page import THEME, asset, build_page
+from labeling.ui.site import Site
+from labeling.workspace import Workspace
+
+_ROUND_SECONDS = 3
+_RETRY_SECONDS = 60
+
+
+def serve(
+    workspace: Workspace,
+    *,
+    own_folder: Path | None,
+    port: int | None,
+    lan: bool,
+    open_browser: bool,
+    say: Callable[[str], None],
+) -> None:
+    """Serve until interrupted. With `own_folder`, `workspace` is the demo."""
+    key = owner_key()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the uploads get removed
+    with tempfile.TemporaryDirectory(prefix="ec-fewshot-", ignore_cleanup_errors=True) as transfers:
+        # Gradio's own folder is shared by all its apps, and readable by all users of the machine.
+        os.environ["GRADIO_TEMP_DIR"] = transfers
+        site = Site(workspace, key, Path(transfers), own_folder)
+        page = build_page(site)
+        try:
+            page.launch(
+                server_name="0.0.0.0" if lan else "127.0.0.1",
+                server_port=port,
+                share=False,
+                app_kwargs={"middleware": [Middleware(KeyToCookie, key=key)]},
+                theme=THEME,
+                css=asset("page.css"),
+                footer_links=[],
+                max_file_size=f"{MAX_FILE_MB}mb",
+                ssr_mode=False,
+                run_history=False,
+                enable_monitoring=False,
+                prevent_thread_lock=True,
+                quiet=True,
+            )
+        except OSError as error:
+            raise UserError(f"port {port or 7860} is taken; choose another with --port") from error
+
+        link = f"http://127.0.0.1:{page.server_port}/?key={key}"
+        say(f"Open {link}")
+        if lan:
+            say(
+                f"Others can classify and compare at http://{socket.gethostname()}:{page.server_port}"
+            )
+        threading.Thread(target=_look_after, args=[site], daemon=True).start()
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        page.block_thread()
+
+
+def _look_after(site: Site) -> None:
+    """Embed new photos before the page asks for them, and retrain when it is due."""
+    complaints: set[str] = set()
+    while True:
+        for workspace in site.open_workspaces():
+            try:
+                workspace.prepare()
+                workspace.models.start_training_if_due()
+            except (UserError, OSError) as error:  # the page says it again when it matters
+                if str(error) not in complaints:
+                    logging.getLogger(__name__).warning("%s", error)
+                complaints.add(str(error))
+                time.sleep(_RETRY_SECONDS)
+        time.sleep(_ROUND_SECONDS)

@@ -1,0 +1,151 @@
+"""A workspace: one folder with photos, their labels and the models trained on them."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PIL import Image
+
+from ec_fewshot import UserError
+from ec_fewshot.folders import FoundPhoto, is_visible
+from ec_fewshot.photos import read_photo
+from ec_fewshot.progress import Progress, silent
+from labeling import importing
+from labeling.exporting import Format, export_labels, new_folder
+from labeling.models import Models
+from labeling.store import Store
+from labeling.store.classes import checked_name
+from labeling.store.database import is_workspace
+from labeling.store.labels import Answer, Origin
+from labeling.thumbnails import Thumbnails
+
+# These import torch, which adding, status and export do without.
+if TYPE_CHECKING:
+    from ec_fewshot import Classifier
+    from labeling.selection import Batch
+    from labeling.serving import Serving
+
+
+@dataclass(frozen=True)
+class Status:
+    photos: int
+    labeled: int
+    unlabeled: int
+    conflicts: int
+    classes: dict[str, int]
+    model_version: int
+    """0 is the untrained generalist."""
+
+
+class Workspace:
+    """Holds no unsaved state: threads may share one, and processes may share its folder."""
+
+    def __init__(self, folder: str | Path, create: bool = False) -> None:
+        self.folder = Path(folder).resolve()
+        if not is_workspace(self.folder):
+            _make_folder(Path(folder), create)
+        self._store = Store(self.folder)
+        self._cache_folder = self.folder / "cache"
+        self._thumbnails = Thumbnails(self._store.catalog, self._cache_folder)
+        self._started_serving: Serving | None = None
+        self._starting = threading.Lock()
+        self.models = Models(self.folder, self._store, self._serving)
+
+    def add(
+        self,
+        *sources: str | Path,
+        label: str | None = None,
+        unlabeled: bool = False,
+        progress: Progress = silent,
+    ) -> importing.ImportSummary:
+        """Import files and folders. Subfolders name classes, unless `label` or `unlabeled` is set."""
+        found = importing.gather(sources, label, unlabeled)
+        return importing.import_photos(self._store, found, progress)
+
+    def add_class(self, name: str) -> None:
+        self._store.classes.create(name)
+
+    def teach(self, file: str | Path, label: str, origin: Origin = "chosen") -> str:
+        """Add a photo if it is new, and give it this label in place of any other."""
+        label = checked_name(label)
+        id = importing.import_one(self._store, FoundPhoto(Path(file)))
+        return self.label([Answer(id, label, origin)])
+
+    def label(self, answers: Sequence[Answer], action_id: str | None = None) -> str:
+        """Save the answers, all or none, and return the id for `undo`. They are then on disk."""
+        return self._store.labels.record(answers, action_id=action_id)
+
+    def undo(self, action_id: str) -> None:
+        self._store.labels.undo(action_id)
+
+    def status(self) -> Status:
+        classes, served = self._store.classes.counts(), self.models.served()
+        return Status(
+            photos=self._store.catalog.photo_count(),
+            labeled=sum(classes.values()),
+            unlabeled=self._store.labels.unlabeled_count(),
+            conflicts=len(self._store.labels.conflicts()),
+            classes=classes,
+            model_version=served.number if served else 0,
+        )
+
+    def items_of(self, label: str, limit: int = -1, offset: int = 0) -> list[str]:
+        """Return the ids of a class's items, newest first."""
+        return self._store.labels.of_class(label, limit, offset)
+
+    def thumbnails(self, item_ids: Sequence[str]) -> dict[str, str]:
+        return self._thumbnails.urls(item_ids)
+
+    def picture(self, item_id: str, max_side: int | None = None) -> Image.Image:
+        return read_photo(self._store.catalog.items([item_id])[0].file, max_side)
+
+    def classifier(self, progress: Progress = silent) -> "Classifier":
+        """Return a classifier of every label saved so far, with the model version in use."""
+        return self._serving().classifier(progress)
+
+    def next_batch(
+        self, size: int = 18, skipped: Sequence[str] = (), progress: Progress = silent
+    ) -> "Batch":
+        """Return the unlabeled look-alikes that are most worth asking a person about."""
+        from labeling.selection import next_batch
+
+        return next_batch(self._store, self._serving(), size, skipped, progress)
+
+    def prepare(self, progress: Progress = silent) -> None:
+        """Embed whatever is new now, so that `classifier` and `next_batch` need not."""
+        self._serving().prepare(progress)
+
+    def export(
+        self, destination: str | Path, format: str = Format.FOLDERS, progress: Progress = silent
+    ) -> int:
+        """Write people's labels, or the model, to a new folder. Returns the number of labels."""
+        if format not in list(Format):
+            raise UserError(f"there is no format {format!r}; choose from {', '.join(Format)}")
+        if not self.status().labeled:
+            raise UserError("no photo is labeled yet; label some, then export")
+        with new_folder(Path(destination)) as folder:
+            if format != Format.MODEL:
+                return export_labels(self._store, folder, Format(format), progress)
+            classifier = self.classifier(progress)
+            classifier.save_pretrained(folder)
+            return len(classifier.support)
+
+    def _serving(self) -> "Serving":
+        with self._starting:
+            from labeling.serving import Serving
+
+            self._started_serving = self._started_serving or Serving(
+                self._store, self._cache_folder
+            )
+            return self._started_serving
+
+
+def _make_folder(folder: Path, create: bool) -> None:
+    if not create:
+        raise UserError(f"{folder} is not a workspace; make one with `ec-fewshot add`")
+    # A folder of photos given here by mistake must not be turned into a workspace.
+    if folder.is_file() or (folder.exists() and any(is_visible(f.name) for f in folder.iterdir())):
+        raise UserError(f"{folder} holds other files; name a new or empty folder as the workspace")
+    folder.mkdir(parents=True, exist_ok=True)
