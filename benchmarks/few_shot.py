@@ -1,0 +1,105 @@
+"""Accuracy and speed with no training, beside the baseline in the same run."""
+
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks import protocol
+from benchmarks.baseline import Baseline, fit_head
+from benchmarks.protocol import SEEDS, SHOTS, accuracy, labels, support_files
+from ec_fewshot import Classifier
+from ec_fewshot.device import runtime
+from ec_fewshot.encoder import Encoder
+from ec_fewshot.photos import read_photo
+from ec_fewshot.support import SupportSet
+from labeling.terminal import print_table, say
+
+
+class Trial:
+    """One set. Each photo is embedded once, and serves every draw that holds it."""
+
+    def __init__(self, photo_set: Path, baseline: Baseline) -> None:
+        self._set = photo_set
+        self.test = protocol.held_out_files(photo_set)
+        drawn = sorted({f for n in SHOTS for s in SEEDS for f in support_files(photo_set, n, s)})
+        self._rows = {file: row for row, file in enumerate(drawn)}
+        self._our_pool = Encoder().embed_views([read_photo(file) for file in drawn])
+        self._our_test = Encoder().embed([read_photo(file) for file in self.test])
+        self._their_pool = baseline.features(drawn)
+
+        # Both are timed warm, from file to prediction, with the largest support set.
+        support = support_files(photo_set, max(SHOTS), 0)
+        ours, theirs = self._ours(support), self._theirs(support)
+        ours.predict(self.test[0])
+        started = time.perf_counter()
+        ours.predict(self.test)
+        halfway = time.perf_counter()
+        self._their_test = baseline.features(self.test)
+        theirs.predict_proba(self._their_test)
+        self.seconds = np.array([time.perf_counter() - halfway, halfway - started])
+
+    def accuracies(self, shots: int) -> np.ndarray:
+        """Return the baseline's and ours."""
+        draws = [support_files(self._set, shots, seed) for seed in SEEDS]
+        theirs = [accuracy(self._theirs(d).predict(self._their_test), self.test) for d in draws]
+        ours = [accuracy(self._guesses(draw), self.test) for draw in draws]
+        return np.array([np.mean(theirs), np.mean(ours)])
+
+    def small_class_recall(self) -> list[float]:
+        """Return the recall of two-photo classes when all have two, and when the rest have 15."""
+        truth, recalls = labels(self.test), defaultdict(list)
+        for seed in SEEDS:
+            few, many = support_files(self._set, 2, seed), support_files(self._set, 15, seed)
+            small = sorted(set(truth))[seed :: len(SEEDS)]
+            mixed = [f for f in few if f.parent.name in small]
+            mixed += [f for f in many if f.parent.name not in small]
+            for case, support in enumerate((few, mixed)):
+                guesses = np.array(self._guesses(support))
+                recalls[case] += [(guesses[truth == name] == name).mean() for name in small]
+        return [100 * float(np.mean(each)) for each in recalls.values()]
+
+    def _guesses(self, support: list[Path]) -> list[str | None]:
+        return [each.label for each in self._ours(support).predict_embeddings(self._our_test)]
+
+    def _ours(self, support: list[Path]) -> Classifier:
+        vectors = self._our_pool[[self._rows[file] for file in support]]
+        return Classifier(SupportSet(Encoder(), protocol.examples(support), vectors))
+
+    def _theirs(self, support: list[Path]) -> LogisticRegression:
+        return fit_head(self._their_pool[[self._rows[file] for file in support]], labels(support))
+
+
+def main() -> None:
+    baseline, trials = Baseline(), {}
+    for photo_set in protocol.photo_sets(protocol.parser(__doc__).parse_args()):
+        say(f"Embedding {photo_set.name}")
+        trials[photo_set.name] = Trial(photo_set, baseline)
+
+    table = {name: [trial.accuracies(n) for n in SHOTS] for name, trial in trials.items()}
+    table["mean"] = list(np.mean(list(table.values()), axis=0))
+    print("Accuracy in percent, baseline -> ours")
+    print_table(
+        ["Set", *(f"{shots} shots" for shots in SHOTS)],
+        [
+            [name, *(f"{a:.1f} -> {b:.1f} ({b - a:+.1f})" for a, b in row)]
+            for name, row in table.items()
+        ],
+    )
+    print("\nRecall of two-photo classes in percent")
+    print_table(
+        ["Set", "All have two", "The others have 15"],
+        [
+            [name, *(f"{x:.1f}" for x in trial.small_class_recall())]
+            for name, trial in trials.items()
+        ],
+    )
+    photos = sum(len(trial.test) for trial in trials.values())
+    theirs, ours = photos / np.sum([trial.seconds for trial in trials.values()], axis=0)
+    print(f"\nPhotos a second, {runtime()}: {theirs:.1f} -> {ours:.1f} ({ours / theirs:.1f} times)")
+
+
+if __name__ == "__main__":
+    main()

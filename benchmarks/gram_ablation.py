@@ -1,0 +1,75 @@
+"""VGG-16-F alone, trained with each form of the Gram loss: accuracy, and the cost of a step."""
+
+import time
+
+import numpy as np
+import torch
+from PIL import Image
+
+from benchmarks import protocol
+from ec_fewshot.encoder import Encoder
+from ec_fewshot.head import RidgeHead
+from ec_fewshot.networks.generalist import Generalist
+from ec_fewshot.networks.trained import Trained
+from ec_fewshot.photos import read_photo
+from ec_fewshot.support import SupportSet
+from ec_fewshot.training.learners import SpecialistLearner
+from ec_fewshot.training.loop import Budget, fit
+from ec_fewshot.training.recipe import Recipe
+from ec_fewshot.training.run import imagenet_specialist, training_photos
+from ec_fewshot.views import VIEWS, view
+
+VARIANTS = {
+    "off": Recipe(gram="off"),
+    "default": Recipe(),
+    "strong": Recipe(gram_weight=4 * Recipe().gram_weight),
+    "paper": Recipe(gram="paper", gram_weight=1),
+}
+
+
+def main() -> None:
+    parser = protocol.parser(__doc__)
+    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
+    parser.add_argument("--steps", type=int, default=Recipe().specialist_steps)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+
+    print("set,gram,accuracy,seconds_a_step")
+    for photo_set in protocol.photo_sets(arguments):
+        files, test = (
+            protocol.support_files(photo_set, 15, arguments.seed),
+            protocol.held_out_files(photo_set),
+        )
+        examples = protocol.examples(files)
+        views = [view(read_photo(file), number) for file in files for number in range(VIEWS)]
+        for name in arguments.variants:
+            torch.manual_seed(arguments.seed)
+            learner, started = (
+                SpecialistLearner(imagenet_specialist(), VARIANTS[name]),
+                time.perf_counter(),
+            )
+            fit(
+                learner,
+                training_photos(examples),
+                Budget(arguments.steps),
+                arguments.seed,
+                lambda _: None,
+            )
+            seconds = (time.perf_counter() - started) / arguments.steps
+
+            encoder = Encoder(Trained.of(Generalist(), learner.network, []), specialist_weight=1)
+            support = SupportSet(
+                encoder, examples, _alone(encoder, views).reshape(len(files), VIEWS, -1)
+            )
+            scores = RidgeHead(support).scores(_alone(encoder, [read_photo(file) for file in test]))
+            accuracy = protocol.accuracy(np.array(support.classes)[scores.argmax(axis=1)], test)
+            print(f"{photo_set.name},{name},{accuracy:.1f},{seconds:.2f}", flush=True)
+
+
+def _alone(encoder: Encoder, pictures: list[Image.Image]) -> np.ndarray:
+    """Embed with the specialist only. The generalist has no weight, so zeros stand in for it."""
+    return np.pad(encoder.networks[1].embed(pictures), ((0, 0), (encoder.parts[1].start, 0)))
+
+
+if __name__ == "__main__":
+    main()
