@@ -50,7 +50,8 @@ class Trial:
 
     def small_class_recall(self) -> list[float]:
         """Return the recall of two-photo classes when all have two, and when the rest have 15."""
-        truth, recalls = labels(self.test), defaultdict(list)
+        truth = labels(self.test)
+        recalls: dict[int, list[float]] = defaultdict(list)
         for seed in SEEDS:
             few, many = support_files(self._set, 2, seed), support_files(self._set, 15, seed)
             small = sorted(set(truth))[seed :: len(SEEDS)]

@@ -58,9 +58,8 @@ def main() -> None:
             seconds = (time.perf_counter() - started) / arguments.steps
 
             encoder = Encoder(Trained.of(Generalist(), learner.network, []), specialist_weight=1)
-            support = SupportSet(
-                encoder, examples, _alone(encoder, views).reshape(len(files), VIEWS, -1)
-            )
+            vectors = _alone(encoder, views).reshape(len(files), VIEWS, -1)
+            support = SupportSet(encoder, examples, vectors, fingerprints=vectors[:, 0])
             scores = RidgeHead(support).scores(_alone(encoder, [read_photo(file) for file in test]))
             accuracy = protocol.accuracy(np.array(support.classes)[scores.argmax(axis=1)], test)
             print(f"{photo_set.name},{name},{accuracy:.1f},{seconds:.2f}", flush=True)

@@ -1,4 +1,4 @@
-"""How long the recipe of Cheng et al. takes: 120 epochs of one pair a photo, one of them timed."""
+"""How long the recipe of Cheng et al. takes: 120 epochs of one pair a photo, one timed."""
 
 import time
 from pathlib import Path

@@ -24,6 +24,7 @@ class Calibration:
     sharpness: float = _USUAL_SHARPNESS
     """Multiplies the scores before the softmax."""
     weakest_known_score: float = 0.2
+    usual_resemblance: float = 0.8
     familiar_resemblance: float = 0.8
     """Below this a photo is unlike those on which the confidence was fitted."""
 
@@ -36,6 +37,7 @@ class Calibration:
         return cls(
             sharpness=fit_sharpness(scores, holdout.labels),
             weakest_known_score=float(min(np.median(best) / 2, np.quantile(best, 0.03))),
+            usual_resemblance=float(np.median(holdout.resemblance)),
             familiar_resemblance=float(min(np.quantile(holdout.resemblance, 0.05), 0.85)),
         )
 
@@ -52,11 +54,11 @@ class Calibration:
             probabilities = 0.9 * likeness.clip(0, 1)
         else:
             probabilities = self.probabilities(scores)
-        unknown = (
-            (resemblance < STRANGER)
-            | (resemblance < blankness)
-            | (scores.max(axis=1) < self.weakest_known_score)
+        # A weak score alone may only mean that look-alikes split it between them.
+        fits_no_class = (scores.max(axis=1) < self.weakest_known_score) & (
+            resemblance < self.usual_resemblance
         )
+        unknown = fits_no_class | (resemblance < np.maximum(STRANGER, blankness))
         probabilities[unknown] /= 2  # "none of these" is the likelier answer
         sure = (probabilities.max(axis=1) >= SURE) & (resemblance >= self.familiar_resemblance)
         return probabilities, np.select([unknown, sure], ["unknown", "sure"], "unsure")

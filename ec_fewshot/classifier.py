@@ -35,7 +35,7 @@ class Verdicts:
 
 
 class Classifier:
-    """Names the class of a photo from a few labeled examples. Immutable, so threads may share it."""
+    """Names the class of a photo from a few examples. Immutable, so threads may share it."""
 
     def __init__(self, support: SupportSet | None = None) -> None:
         self.support = SupportSet.empty() if support is None else support
@@ -44,19 +44,19 @@ class Classifier:
     def from_folder(
         cls, folder: str | Path, progress: Progress = silent, on_skip: OnSkip = log_skip
     ) -> "Classifier":
-        """Learn from one subfolder a class. Broken files, and a photo in two classes, are skipped."""
+        """Learn from one subfolder a class. Skips broken files, and a photo in two classes."""
 
         def read(found: FoundPhoto) -> tuple[Example, Image.Image]:
             picture, id = read_photo(found.file), found.read_id()
             return Example(id, str(found.label), id, found.file), picture
 
-        examples: list[Example] = []
-        vectors = [SupportSet.empty().vectors]
-        for chunk in read_in_chunks(find_labeled(folder), read, "Learning", progress, on_skip):
-            examples += [example for _, (example, _) in chunk]
-            vectors.append(Encoder().embed_views([picture for _, (_, picture) in chunk]))
-        support = SupportSet.empty().with_added(examples, np.concatenate(vectors))
-        return cls(support.without(_disputed(support, examples, on_skip)))
+        parts = [
+            SupportSet.embed(Encoder(), *zip(*(pair for _, pair in chunk), strict=True))
+            for chunk in read_in_chunks(find_labeled(folder), read, "Learning", progress, on_skip)
+        ]
+        support = SupportSet.empty().joined(parts)
+        found = [example for part in parts for example in part.examples]
+        return cls(support.without(_disputed(support, found, on_skip)))
 
     @classmethod
     def from_pretrained(cls, folder_or_repo: str | Path) -> "Classifier":
@@ -77,11 +77,13 @@ class Classifier:
         """Return a classifier that also knows these photos as `label`. Nothing is trained."""
         if not (label := clean_name(label)):
             raise UserError("a class needs a name; give one")
-        examples, vectors = [], [self.support.vectors[:0]]
-        for chunk in read_in_chunks(_as_list(photos), read_photo):
-            examples += [_example(photo, label) for photo, _ in chunk]
-            vectors.append(self.encoder.embed_views([picture for _, picture in chunk]))
-        return Classifier(self.support.with_added(examples, np.concatenate(vectors)))
+        parts = [
+            SupportSet.embed(
+                self.encoder, [_example(photo, label) for photo, _ in chunk], [p for _, p in chunk]
+            )
+            for chunk in read_in_chunks(_as_list(photos), read_photo)
+        ]
+        return Classifier(self.support.joined(parts))
 
     def predict(self, photos: Photo | Sequence[Photo]) -> list[Prediction]:
         """Return one prediction a photo, in order. A broken file raises `PhotoError`."""

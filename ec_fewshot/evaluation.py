@@ -5,12 +5,13 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import torch
+from PIL import Image
 
 from ec_fewshot.classifier import Classifier
+from ec_fewshot.encoder import Encoder
 from ec_fewshot.errors import UserError
 from ec_fewshot.folders import find_labeled
-from ec_fewshot.groups import near_duplicates
+from ec_fewshot.groups import Groups
 from ec_fewshot.head import RidgeHead
 from ec_fewshot.metrics import Metrics, measure
 from ec_fewshot.photos import read_photo
@@ -45,20 +46,28 @@ def evaluate(
     if not support.classes:
         raise UserError("the model has no classes yet; add labeled photos first")
     learned = encoder.trained_on | {example.id for example in support.examples}
-    trained = [row for row, e in enumerate(support.examples) if e.id in encoder.trained_on]
-    trained_vectors = torch.from_numpy(support.vectors[trained, 0, encoder.parts[0]]).float()
+    groups = Groups(support)
+
+    def is_new(label: str | None, picture: Image.Image, id: str) -> bool:
+        if id in learned:
+            return False
+        if not encoder.trained or label not in support.classes:
+            return True
+        twins = groups.near_duplicates(Encoder().embed([picture])[0], support.classes.index(label))
+        return encoder.trained_on.isdisjoint(twins)
 
     graded, probabilities, left_out = [], [], 0
     for chunk in read_in_chunks(
         found, lambda photo: (read_photo(photo.file), photo.read_id()), "Grading", progress, on_skip
     ):
-        embeddings = encoder.embed([picture for _, (picture, _) in chunk])
-        vectors = torch.from_numpy(embeddings[:, encoder.parts[0]]).float()
-        is_new = np.array([id not in learned for _, (_, id) in chunk])
-        is_new &= ~near_duplicates(vectors, trained_vectors)
-        graded += [photo for (photo, _), new in zip(chunk, is_new, strict=True) if new]
-        probabilities.append(classifier.judge(embeddings).probabilities[is_new])
-        left_out += int((~is_new).sum())
+        new = [
+            (photo, picture) for photo, (picture, id) in chunk if is_new(photo.label, picture, id)
+        ]
+        left_out += len(chunk) - len(new)
+        if new:
+            graded += [photo for photo, _ in new]
+            embeddings = encoder.embed([picture for _, picture in new])
+            probabilities.append(classifier.judge(embeddings).probabilities)
     if not graded:
         raise UserError(f"{folder} has no photo that is new to the model; grade it on other photos")
 
@@ -88,7 +97,7 @@ def evaluate_on_own_labels(classifier: Classifier) -> Evaluation | None:
 
 
 def learning_curve(support: SupportSet) -> list[tuple[int, float]]:
-    """Return (labels, accuracy) with the first 1, 2, 4, ... labels of each class, on fixed checks."""
+    """Return (labels, accuracy) with the first 1, 2, 4, ... labels of each class."""
     groups = check_groups(support, support.encoder.trained_on)
     if len(groups) < MIN_CHECKS:
         return []

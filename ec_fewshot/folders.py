@@ -63,6 +63,8 @@ def find_photos(sources: Iterable[str | Path]) -> list[FoundPhoto]:
             found.append(FoundPhoto(source))
         else:
             raise UserError(f"{source} does not exist; check the path")
+    if not found:
+        raise UserError("found no photos there; give picture files, or folders of them")
     return found
 
 

@@ -1,23 +1,26 @@
 """Groups: examples from one photo, and near-duplicates. No split may divide a group."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ec_fewshot.support import SupportSet
 
-NEAR_DUPLICATE = 0.985
-"""The generalist's cosine above which two photos of a class count as one."""
+_WIDEST_REACH = 0.015
+"""One minus the fingerprints' cosine, beyond which two photos are never near-duplicates."""
+_CHUNK = 256
 
 
 class Groups:
     """Finds groups one at a time, so that a few of a large set cost little."""
 
     def __init__(self, support: SupportSet) -> None:
-        self._support = support
-        self._vectors = torch.from_numpy(support.vectors[:, 0, support.encoder.parts[0]]).float()
-        self._members = [np.flatnonzero(support.labels == n) for n in range(len(support.classes))]
+        self._examples, self._labels = support.examples, support.labels
+        self._prints = _unit(support.fingerprints)
+        self._members = [np.flatnonzero(self._labels == n) for n in range(len(support.classes))]
+        self._reaches = torch.full((len(support),), torch.nan)
         self._rows_by_photo: dict[str, list[int]] = {}
         for row, example in enumerate(support.examples):
             self._rows_by_photo.setdefault(example.photo_id, []).append(row)
@@ -28,15 +31,19 @@ class Groups:
         They come in order of id: random, since ids are hashes, yet the same on every run.
         A group's first row is of this class.
         """
-        examples = self._support.examples
         visited: set[int] = set()
-        for row in sorted(self._members[label].tolist(), key=lambda row: examples[row].id):
-            if row in visited or examples[row].id in avoiding:
+        for row in sorted(self._members[label].tolist(), key=lambda row: self._examples[row].id):
+            if row in visited or self._examples[row].id in avoiding:
                 continue
             group = self._around(row)
             visited.update(group)
-            if not any(examples[member].id in avoiding for member in group):
+            if not any(self._examples[member].id in avoiding for member in group):
                 yield group
+
+    def near_duplicates(self, fingerprint: np.ndarray, label: int) -> list[str]:
+        """Return the ids of the examples that another photo of this class nearly equals."""
+        rows = self._near(_unit(fingerprint[None]), torch.tensor([_WIDEST_REACH]), label)
+        return [self._examples[row].id for row in rows]
 
     def _around(self, start: int) -> list[int]:
         group, frontier = {start}, {start}
@@ -45,20 +52,35 @@ class Groups:
             group |= frontier
         return [start, *sorted(group - {start})]
 
-    def _linked(self, rows: list[int]) -> set[int]:
-        examples, labels = self._support.examples, self._support.labels
-        linked = {other for row in rows for other in self._rows_by_photo[examples[row].photo_id]}
-        for label in set(labels[rows]):
-            members = self._members[label]
-            ours = self._vectors[[row for row in rows if labels[row] == label]]
-            close = near_duplicates(self._vectors[members], ours)
-            linked.update(members[close].tolist())
+    def _linked(self, rows: Sequence[int]) -> set[int]:
+        linked = {
+            same for row in rows for same in self._rows_by_photo[self._examples[row].photo_id]
+        }
+        for label in {self._labels[row] for row in rows}:
+            for ours in torch.tensor([r for r in rows if self._labels[r] == label]).split(_CHUNK):
+                linked.update(self._near(self._prints[ours], self._reach(ours), label))
         return linked
 
+    def _near(self, prints: Tensor, reaches: Tensor, label: int) -> list[int]:
+        members = torch.from_numpy(self._members[label])
+        distances = 1 - self._prints[members] @ prints.T
+        closest = distances.where(distances <= reaches, torch.inf).amin(dim=1)
+        rows = members[closest.isfinite()]
+        return rows[closest[closest.isfinite()] <= self._reach(rows)].tolist()
 
-def near_duplicates(vectors: torch.Tensor, others: torch.Tensor) -> np.ndarray:
-    """Return which of the generalist's `vectors` nearly equal one of `others`."""
-    found = torch.zeros(len(vectors), dtype=torch.bool)
-    for part in others.split(256):
-        found |= (vectors @ part.T >= NEAR_DUPLICATE).any(dim=1)
-    return found.numpy()
+    def _reach(self, rows: Tensor) -> Tensor:
+        """A duplicate must be twice as close as the nearest photo of another class.
+
+        Under a fixed camera all photos are close, even of different parts. Without this, each
+        class there would be one group, and nothing could be kept back to check on.
+        """
+        labels = torch.from_numpy(self._labels)
+        for new in rows[self._reaches[rows].isnan()].split(_CHUNK):
+            distances = 1 - self._prints[new] @ self._prints.T
+            rivals = distances.where(labels[new, None] != labels, torch.inf).amin(dim=1)
+            self._reaches[new] = (rivals / 2).clamp(1e-4, _WIDEST_REACH)
+        return self._reaches[rows]
+
+
+def _unit(fingerprints: np.ndarray) -> Tensor:
+    return torch.nn.functional.normalize(torch.from_numpy(fingerprints).float())

@@ -15,6 +15,8 @@ _MAX_ROWS_A_CLASS = 512
 _RIDGE = 0.03
 _SHRINKAGE = 10.0
 _SMALL_CLASS_LIFT = 5.0
+_MEAN_SHARE = 0.28
+"""Of a score, for the cosine to the class's mean. Ridge scores alone rank a look-alike too low."""
 
 
 class RidgeHead:
@@ -38,12 +40,14 @@ class RidgeHead:
         system = _kernel(self._rows, self._rows)
         system.diagonal().add_(_RIDGE)
         coefficients = torch.cholesky_solve(targets, torch.linalg.cholesky(system))
-        self._coefficients = coefficients * _fairness(counts)
+        lift = _fairness(counts)
+        self._coefficients = coefficients * lift * (1 - _MEAN_SHARE)
+        self._means = normalize(targets.T @ self._rows).T * lift.sqrt() * _MEAN_SHARE
 
     def scores(self, queries: np.ndarray) -> np.ndarray:
         """Map (n, width) embeddings to (n, classes) scores."""
         units = self._project(torch.from_numpy(queries).float())
-        return (_kernel(units, self._rows) @ self._coefficients).numpy()
+        return (_kernel(units, self._rows) @ self._coefficients + units @ self._means).numpy()
 
     def project(self, embeddings: np.ndarray) -> np.ndarray:
         """Return unit vectors whose dot product is the similarity as the head sees it."""

@@ -10,7 +10,7 @@ from typing import ParamSpec
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sklearn.metrics import roc_curve
 
 from ec_fewshot.evaluation import Evaluation
@@ -71,6 +71,7 @@ def learning_plot(
     figure = Figure(_SIZE)
     axes = figure.add_subplot(title="Accuracy against labels", xlabel="Labels", ylim=(0, 1.05))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     if untrained:
         axes.plot(*zip(*untrained, strict=True), "o-", label="Without training")
     if versions:
@@ -130,15 +131,14 @@ def _most_confused(evaluation: Evaluation, support: SupportSet) -> Figure:
         pair = f"{_short(mistake.label)} taken for {_short(mistake.taken_for)}"
         strip.suptitle(f"{pair}: {mistake.photos}×", x=0.01, ha="left")
         wrong = (evaluation.truth == number(mistake.label)) & (guesses == number(mistake.taken_for))
-        files = [evaluation.files[row] for row in np.flatnonzero(wrong)]
-        files = (files + [None] * _PHOTOS_A_PAIR)[:_PHOTOS_A_PAIR] + [examples[mistake.taken_for]]
-        for column, (axes, file) in enumerate(
-            zip(strip.subplots(1, len(files)), files, strict=True)
-        ):
-            axes.set_axis_off()
+        shown = [("Mistaken", evaluation.files[row]) for row in np.flatnonzero(wrong)]
+        shown = [*shown[:_PHOTOS_A_PAIR], (_short(mistake.taken_for), examples[mistake.taken_for])]
+        for column, (title, file) in enumerate(shown, 1):
             if file and file.exists():
+                axes = strip.add_subplot(1, _PHOTOS_A_PAIR + 1, column)
                 axes.imshow(read_photo(file, 160), interpolation="none")
-                axes.set_title("A true one" if column == _PHOTOS_A_PAIR else "Mistaken", size=7)
+                axes.set_axis_off()
+                axes.set_title(title, size=7)
     return figure
 
 

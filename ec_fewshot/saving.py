@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import safetensors.numpy
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HFValidationError
@@ -25,7 +26,11 @@ _TRAINED = "trained.safetensors"
 
 def save(support: SupportSet, folder: Path) -> None:
     encoder = support.encoder
-    files = {_SUPPORT: safetensors.numpy.save({"vectors": support.vectors})}
+    arrays = {
+        "vectors": support.vectors,
+        "fingerprints": np.ascontiguousarray(support.fingerprints),
+    }
+    files = {_SUPPORT: safetensors.numpy.save(arrays)}
     if encoder.trained:
         files[_TRAINED] = encoder.trained.weights
     config = {
@@ -60,9 +65,9 @@ def load(folder_or_repo: str | Path) -> SupportSet:
         if _TRAINED in config["files"]:
             weights = _verified(folder / _TRAINED, config["files"])
             encoder = Encoder(Trained(weights, config["trained_on"]), config["specialist_weight"])
-        vectors = safetensors.numpy.load(_verified(folder / _SUPPORT, config["files"]))["vectors"]
+        arrays = safetensors.numpy.load(_verified(folder / _SUPPORT, config["files"]))
         examples = [Example(e["id"], e["label"], e["photo_id"]) for e in config["examples"]]
-        return SupportSet(encoder, examples, vectors)
+        return SupportSet(encoder, examples, arrays["vectors"], arrays["fingerprints"])
     except (FileNotFoundError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise UserError(f"the model in {folder_or_repo} is damaged; save it again") from error
 

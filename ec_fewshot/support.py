@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from ec_fewshot.encoder import Encoder
 from ec_fewshot.index import Index
@@ -26,13 +27,26 @@ class Example:
 class SupportSet:
     """Never changes, and carries its encoder, so vectors of different encoders cannot meet."""
 
-    def __init__(self, encoder: Encoder, examples: Sequence[Example], vectors: np.ndarray) -> None:
-        """Take the examples, oldest label first, and their (n, VIEWS, width) embeddings."""
+    def __init__(
+        self,
+        encoder: Encoder,
+        examples: Sequence[Example],
+        vectors: np.ndarray,
+        fingerprints: np.ndarray | None = None,
+    ) -> None:
+        """Take the examples, oldest label first, and their (n, VIEWS, width) embeddings.
+
+        Fingerprints are the frozen generalist's vectors, by which near-duplicates are known: a
+        trained encoder draws a whole class together. An untrained one's embeddings serve as such.
+        """
+        if fingerprints is None and encoder.trained:
+            raise ValueError("a trained encoder's support set needs fingerprints")
         if vectors.shape != (len(examples), VIEWS, encoder.width):
             raise ValueError(f"embeddings of shape {vectors.shape} do not fit this encoder")
         self.encoder = encoder
         self.examples = tuple(examples)
         self.vectors = vectors
+        self.fingerprints = vectors[:, 0] if fingerprints is None else fingerprints
         self.classes = sorted({example.label for example in examples})
         numbers = {name: number for number, name in enumerate(self.classes)}
         self.labels = np.array([numbers[example.label] for example in examples], dtype=np.int64)
@@ -41,23 +55,40 @@ class SupportSet:
     def empty(cls) -> "SupportSet":
         return cls(Encoder(), [], np.empty((0, VIEWS, Encoder().width), dtype=np.float16))
 
+    @classmethod
+    def embed(
+        cls, encoder: Encoder, examples: Sequence[Example], pictures: Sequence[Image.Image]
+    ) -> "SupportSet":
+        fingerprints = Encoder().embed(pictures) if encoder.trained else None
+        return cls(encoder, examples, encoder.embed_views(pictures), fingerprints)
+
     def __len__(self) -> int:
         return len(self.examples)
 
+    def only(self, rows: Iterable[int]) -> "SupportSet":
+        kept = sorted(rows)
+        examples = [self.examples[row] for row in kept]
+        return SupportSet(self.encoder, examples, self.vectors[kept], self.fingerprints[kept])
+
     def without(self, rows: Iterable[int]) -> "SupportSet":
-        kept = np.setdiff1d(np.arange(len(self)), list(rows))
-        return SupportSet(self.encoder, [self.examples[row] for row in kept], self.vectors[kept])
+        return self.only(set(range(len(self))).difference(rows))
 
     def weighing(self, specialist_weight: float) -> "SupportSet":
         encoder = replace(self.encoder, specialist_weight=specialist_weight)
-        return SupportSet(encoder, self.examples, self.vectors)
+        return SupportSet(encoder, self.examples, self.vectors, self.fingerprints)
 
-    def with_added(self, examples: Sequence[Example], vectors: np.ndarray) -> "SupportSet":
-        """Return a set that also holds these. One that is there already gets its new label."""
-        every = [*self.examples, *examples]
-        kept = sorted({example.id: row for row, example in enumerate(every)}.values())
-        joined = np.concatenate([self.vectors, vectors])
-        return SupportSet(self.encoder, [every[row] for row in kept], joined[kept])
+    def joined(self, others: Sequence["SupportSet"]) -> "SupportSet":
+        """Return a set that also holds these. An example that comes twice keeps its later label."""
+        if any(other.encoder != self.encoder for other in others):
+            raise ValueError("these support sets have different encoders")
+        parts = [self, *others]
+        every = SupportSet(
+            self.encoder,
+            [example for part in parts for example in part.examples],
+            np.concatenate([part.vectors for part in parts]),
+            np.concatenate([part.fingerprints for part in parts]),
+        )
+        return every.only({example.id: row for row, example in enumerate(every.examples)}.values())
 
     def nearest(self, queries: np.ndarray, count: int = NEIGHBORS) -> tuple[np.ndarray, np.ndarray]:
         """Return the similarities and rows of each query's nearest examples, in their best view."""

@@ -1,5 +1,6 @@
 """Everything with a workspace, a person or a remote in it."""
 
+from labeling.store.labels import Answer
 from labeling.workspace import Workspace
 
-__all__ = ["Workspace"]
+__all__ = ["Answer", "Workspace"]

@@ -89,8 +89,6 @@ def add(
 def predict(model: Model, sources: Sources, as_json: AsJson = False) -> None:
     """Classify photos, and print CSV: file,label,confidence,status."""
     files = [photo.file for photo in find_photos(sources)]
-    if not files:
-        raise UserError("found no photos there; give picture files, or folders of them")
     classifier = _classifier(model)
     if not classifier.classes:
         raise UserError(f"{model} has no labeled photos yet; add class folders, or label some")
@@ -136,9 +134,8 @@ def versions(
         history = [asdict(version) for version in every]
         print_json({"in_use": in_use, "auto": models.trigger.enabled, "versions": history})
         return
-    print(
-        f"In use: version {in_use}. Automatic retraining: {'on' if models.trigger.enabled else 'off'}."
-    )
+    print(f"In use: version {in_use}.")
+    print(f"Automatic retraining: {'on' if models.trigger.enabled else 'off'}.")
     rows = [
         (
             v.number,

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 
 from ec_fewshot import PhotoError, UserError
@@ -12,7 +11,7 @@ from ec_fewshot.progress import Progress
 from ec_fewshot.reading import read_in_chunks
 from labeling.store import Store
 from labeling.store.classes import checked_name
-from labeling.store.database import is_workspace, new_id
+from labeling.store.database import new_id
 from labeling.store.labels import Answer
 
 
@@ -42,18 +41,7 @@ def gather(sources: Sequence[str | Path], label: str | None, unlabeled: bool) ->
     """List what an import would take, and refuse it whole before anything is stored."""
     if label is not None and unlabeled:
         raise UserError("photos cannot be both labeled and unlabeled; choose one")
-    roots = {Path(source) for source in sources}
-
-    @cache
-    def in_workspace(folder: Path) -> bool:
-        return is_workspace(folder) or (
-            folder not in roots and folder != folder.parent and in_workspace(folder.parent)
-        )
-
-    # A workspace's own folders are named after hashes, not classes.
-    found = [p for p in find_photos(sources) if p.file in roots or not in_workspace(p.file.parent)]
-    if not found:
-        raise UserError("found no photos there; give picture files, or folders of them")
+    found = find_photos(sources)
     if label is not None or unlabeled:
         found = [replace(photo, label=label) for photo in found]
     for name in {photo.label for photo in found if photo.label is not None}:

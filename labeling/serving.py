@@ -31,19 +31,29 @@ class Serving:
         self._lock = threading.Lock()
         self._classifier = Classifier()
         self._built_from: object = None
+        self._building: tuple[str, int, int] | None = None
         self._prepared_for: object = None
 
     def classifier(self, progress: Progress = silent) -> Classifier:
         """Return a classifier of everything saved so far, by this process or another."""
-        with self._lock:
+        while not self._lock.acquire(timeout=0.3):
+            if report := self._building:  # show a waiting caller what it is waiting for
+                progress(*report)
+
+        def relay(stage: str, done: int, total: int) -> None:
+            self._building = (stage, done, total)
+            progress(stage, done, total)
+
+        try:
             version = self._store.versions.served()
             state = (self._store.labels.revision(), version)
             if state != self._built_from:
-                support = self.support(
-                    self.encoder(version), self._store.labels.current(), progress
-                )
+                support = self.support(self.encoder(version), self._store.labels.current(), relay)
                 self._classifier, self._built_from = Classifier(support), state
             return self._classifier
+        finally:
+            self._building = None
+            self._lock.release()
 
     def encoder(self, version: Version | None) -> Encoder:
         if version is None:
@@ -58,8 +68,14 @@ class Serving:
         names = {label.item_id: label.name for label in labels}
         items = self._store.catalog.items(list(names))
         items, vectors = self._embeddings.of(encoder, items, VIEWS, progress)
+        printed, prints = self._embeddings.of(Encoder(), items, 1, progress)
+        if len(printed) < len(items):  # an original is gone, and only some caches knew it
+            kept = {item.id for item in printed}
+            return self.support(
+                encoder, [each for each in labels if each.item_id in kept], progress
+            )
         examples = [Example(item.id, names[item.id], item.photo_id, item.file) for item in items]
-        return SupportSet(encoder, examples, vectors)
+        return SupportSet(encoder, examples, vectors, prints[:, 0])
 
     def candidates(
         self,

@@ -60,7 +60,7 @@ class Workspace:
         unlabeled: bool = False,
         progress: Progress = silent,
     ) -> importing.ImportSummary:
-        """Import files and folders. Subfolders name classes, unless `label` or `unlabeled` is set."""
+        """Import files and folders. Subfolders name classes, but for `label` or `unlabeled`."""
         found = importing.gather(sources, label, unlabeled)
         return importing.import_photos(self._store, found, progress)
 
@@ -68,7 +68,7 @@ class Workspace:
         self._store.classes.create(name)
 
     def teach(self, file: str | Path, label: str, origin: Origin = "chosen") -> str:
-        """Add a photo if it is new, and give it this label in place of any other."""
+        """Add a photo if it is new, and label it. Returns the id for `undo`."""
         label = checked_name(label)
         id = importing.import_one(self._store, FoundPhoto(Path(file)))
         return self.label([Answer(id, label, origin)])

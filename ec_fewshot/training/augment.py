@@ -22,7 +22,9 @@ def augment(pixels: Tensor, side: int, random: torch.Generator) -> Tensor:
     is_photo = ((pixels - padding).abs() > 0.5).any(dim=1, keepdim=True)
 
     light = pixels / 255
-    light = light ** between(-0.3, 0.3, 1, 1, 1).exp()
+    # Gamma as one gain for all three channels: applied to each, it would turn red into orange.
+    brightest = light.amax(dim=1, keepdim=True).clamp(min=0.01)
+    light = light * brightest ** (between(-0.3, 0.3, 1, 1, 1).exp() - 1)
     mean = light.mean(dim=(1, 2, 3), keepdim=True)
     light = mean + (light - mean) * between(0.7, 1.2, 1, 1, 1)
     light = light * between(-0.5, 0.35, 1, 1, 1).exp() * between(0.95, 1.05, 3, 1, 1)

@@ -13,6 +13,7 @@ from ec_fewshot.support import SupportSet
 MIN_CHECKS = 10
 _PLENTY_OF_CHECKS = 20
 _MAX_CHECKS = 400
+_MAX_CHECK_EXAMPLES = 1000
 _SPECIALIST_WEIGHTS = (0.1, 0.25, 0.4, 0.6, 0.8)
 _USUAL_WEIGHT = 0.4
 _WEIGHT_SPREAD = 0.25
@@ -49,12 +50,28 @@ def check_groups(support: SupportSet, trained_on: Set[str]) -> list[list[int]]:
     return list(chosen.values())
 
 
+def bounded(support: SupportSet, groups: Sequence[list[int]]) -> tuple[SupportSet, list[list[int]]]:
+    """Keep the check groups and each class's newest other examples, to bound a check's cost."""
+    held = {row for group in groups for row in group}
+    quota = max(2, _MAX_CHECK_EXAMPLES // len(support.classes))
+    others = [
+        [row for row in np.flatnonzero(support.labels == label).tolist() if row not in held][
+            -quota:
+        ]
+        for label in range(len(support.classes))
+    ]
+    rows = {old: new for new, old in enumerate(sorted(held.union(*others)))}
+    return support.only(rows), [[rows[row] for row in group] for group in groups]
+
+
 def check(served: SupportSet, candidate: SupportSet, groups: Sequence[list[int]]) -> Check:
     """Choose the specialist's weight, and compare two embeddings of the same examples.
 
     A few dozen labels say little as right or wrong, so the log loss decides. It also counts how
     firmly each answer was given.
     """
+    if served.examples != candidate.examples:
+        raise ValueError("a check needs the same examples on both sides")
     before = _graded(served, groups)
     by_weight = {w: _graded(candidate.weighing(w), groups) for w in _SPECIALIST_WEIGHTS}
 

@@ -45,7 +45,7 @@ class SpecialistLearner:
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         network, backbone = self.network, self.network.backbone
-        rates = [
+        rates: list[tuple[float, list[nn.Module]]] = [
             (2e-4, [backbone.features[_FROZEN_LAYERS:]]),
             (5e-4, [backbone.down1, backbone.down2, backbone.down3]),
             (2e-3, [network.norm, network.pair_head]),

@@ -57,7 +57,7 @@ def fit(
         losses.append(loss.item())
         if not math.isfinite(losses[-1]):
             raise UserError(
-                f"the loss of {learner.name} became NaN at step {len(losses)}; try again"
+                f"the loss of {learner.name} became NaN at step {len(losses)}; try other --minutes"
             )
         optimizer.zero_grad()
         loss.backward()
@@ -87,7 +87,7 @@ class _Feed:
 def _place_classes(
     feed: _Feed, photos: Photos, random: np.random.Generator
 ) -> tuple[Tensor, torch.nn.Parameter]:
-    """Start each class's proxy at its mean: random ones would first wreck the pretrained weights."""
+    """Start each class's proxy at its mean: random ones would wreck the pretrained weights."""
     each = max(1, _PHOTOS_TO_PLACE_CLASSES // len(photos.by_class))
     rows = np.concatenate([random.permutation(members)[:each] for members in photos.by_class])
     with torch.no_grad():

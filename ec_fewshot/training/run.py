@@ -17,7 +17,8 @@ from ec_fewshot.training.learners import GeneralistLearner, Learner, SpecialistL
 from ec_fewshot.training.loop import Budget, fit
 from ec_fewshot.training.recipe import Recipe, effort
 
-STAGE = "Training"
+_LOADING = "Loading weights (a 553 MB download, the first time)"
+_TRAINING = "Training"
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,10 @@ def train(
 ) -> Run:
     """Train on examples of at least two classes, from `start` or else from pretrained weights."""
     torch.manual_seed(recipe.seed)
+    progress(_LOADING, 0, 1)
     generalist = start.generalist() if start else Generalist()
     specialist = start.specialist() if start else imagenet_specialist()
+    progress(_LOADING, 1, 1)
     ids = {example.id for example in examples}
     seen = start.trained_on if start else frozenset()
     share = effort(len(ids), len(ids - seen))
@@ -47,13 +50,13 @@ def train(
     for learner, steps in plan:
 
         def report(done: float, before: int = before, steps: int = steps) -> None:
-            progress(STAGE, round(1000 * (before + done * steps) / total), 1000)
+            progress(_TRAINING, round(1000 * (before + done * steps) / total), 1000)
 
         seconds = None if recipe.minutes is None else 60 * recipe.minutes * steps / total
         budget = Budget(math.ceil(share * steps), seconds)
         losses[learner.name] = fit(learner, photos, budget, recipe.seed, report)
         before += steps
-    progress(STAGE, 1000, 1000)
+    progress(_TRAINING, 1000, 1000)
     return Run(Trained.of(generalist, specialist, seen | ids), losses)
 
 

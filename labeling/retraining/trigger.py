@@ -26,5 +26,5 @@ class Trigger:
         return max(0, max(_LEAST_NEW_LABELS, round(_GROWTH * older)) - newer)
 
     def reset(self) -> None:
-        """Count from here. Every attempt does this, so that a failing run is not tried in a loop."""
+        """Count from here. Every attempt does this, or a failing run would be tried in a loop."""
         self._store.settings.set(_LAST_POSITION, self._store.labels.revision().last_event)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from ec_fewshot import UserError
 from ec_fewshot.photos import content_id
@@ -20,6 +20,10 @@ class Answer:
     item_id: str
     label: str
     origin: Origin = "chosen"
+
+    def __post_init__(self) -> None:
+        if self.origin not in get_args(Origin):
+            raise UserError(f"an answer's origin is one of: {', '.join(get_args(Origin))}")
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class LabelLog:
     def record(
         self, answers: Sequence[Answer], author: str = OWNER, action_id: str | None = None
     ) -> str:
-        """Save answers as one action, each replacing what stood for its item. Returns its id.
+        """Save answers as one action, and return its id.
 
         An `action_id` that is already in the log is not saved again, so a page may safely resend.
         """
@@ -55,11 +59,7 @@ class LabelLog:
         with self._database.transaction() as connection:
             if _begin_action(connection, action_id, author):
                 for answer in answers:
-                    # Every earlier event, so that undoing one in between revives none of them.
-                    earlier = connection.execute(
-                        "SELECT id FROM events WHERE item_id = ?", (answer.item_id,)
-                    )
-                    _append(connection, new_id(), action_id, answer, [id for (id,) in earlier])
+                    _append(connection, new_id(), action_id, answer, _replaced(connection, answer))
         return action_id
 
     def record_import(self, connection: sqlite3.Connection, action_id: str, answer: Answer) -> None:
@@ -143,6 +143,17 @@ def _begin_action(
 ) -> bool:
     query = "INSERT OR IGNORE INTO actions VALUES (?, ?, ?, ?)"
     return bool(connection.execute(query, (id, author, now(), undoes)).rowcount)
+
+
+def _replaced(connection: sqlite3.Connection, answer: Answer) -> list[str]:
+    """Only a choice replaces: a guess confirmed in a stale grid must not bury someone's label.
+
+    It replaces every earlier event, so that undoing one in between revives none of them.
+    """
+    if answer.origin != "chosen":
+        return []
+    query = "SELECT id FROM events WHERE item_id = ?"
+    return [id for (id,) in connection.execute(query, (answer.item_id,))]
 
 
 def _standing_classes(connection: sqlite3.Connection, item_id: str) -> set[str]:

@@ -34,7 +34,7 @@ CREATE TABLE events (
     action_id TEXT NOT NULL REFERENCES actions,
     item_id TEXT NOT NULL REFERENCES items,
     class_id TEXT NOT NULL REFERENCES classes,
-    origin TEXT NOT NULL  -- 'chosen', 'confirmed' or 'imported' from a person; else 'model'
+    origin TEXT NOT NULL CHECK (origin IN ('chosen', 'confirmed', 'imported', 'model'))
 ) STRICT;
 CREATE INDEX events_by_item ON events (item_id);
 CREATE INDEX events_by_class ON events (class_id);
@@ -55,7 +55,7 @@ CREATE VIEW standing_answers AS
 SELECT * FROM live_events AS answer
 WHERE origin <> 'model' AND NOT EXISTS (
     SELECT 1 FROM supersessions JOIN live_events AS newer ON newer.id = new_event_id
-    WHERE old_event_id = answer.id AND newer.origin <> 'model'
+    WHERE old_event_id = answer.id
 );
 
 -- With one max() in the query, SQLite takes the other columns from that same row.

@@ -44,7 +44,7 @@ def serve(
         page = build_page(site)
         try:
             page.launch(
-                server_name="0.0.0.0" if lan else "127.0.0.1",
+                server_name="0.0.0.0" if lan or "SPACE_ID" in os.environ else "127.0.0.1",
                 server_port=port,
                 share=False,
                 app_kwargs={"middleware": [Middleware(KeyToCookie, key=key)]},
@@ -81,7 +81,7 @@ def _look_after(site: Site) -> None:
             try:
                 workspace.prepare()
                 workspace.models.start_training_if_due()
-            except (UserError, OSError) as error:  # the page says it again when it matters
+            except Exception as error:  # this thread must outlive any one failure
                 if str(error) not in complaints:
                     logging.getLogger(__name__).warning("%s", error)
                 complaints.add(str(error))

@@ -6,10 +6,11 @@ const status = notice();
 const saving = notice();
 const heading = el("h2.grow");
 const grid = el(".groups");
-const choices = el(".row");
+const choices = el(".row.choices");
 const confirmButton = button("", () => confirmGrid(), "primary");
 const undoButton = button("Undo last save", () => undoSave());
 const nameForm = classForm("Other or new class", "Set", (name) => assign(name));
+const nameField = nameForm.querySelector("input");
 const toolbar = el(".toolbar", { hidden: true },
   el(".row", choices, nameForm, button("Skip", () => assign(null))),
   el(".row", el("small.muted.grow.keys",
@@ -32,13 +33,14 @@ const watcher = new IntersectionObserver((entries) => {
   for (const { target, intersectionRatio } of entries) {
     if (intersectionRatio >= 0.6) target.dataset.seen = "yes";
   }
+  drawConfirmButton();
 }, { threshold: 0.6, rootMargin: "0px 0px -90px 0px" }); // the toolbar covers the bottom
 
 async function load() {
   const batch = await status.call("Finding the hard ones", "next_grid", { skipped });
   const references = new Map(batch.references);
   tiles = batch.tiles.map((tile) => ({ ...tile, label: tile.guess, isChosen: false, isSelected: false }));
-  const guesses = [...new Set(tiles.map((tile) => tile.guess))];
+  const guesses = [...new Set(tiles.map((tile) => tile.guess))].sort((a, b) => (a === null) - (b === null));
   tiles = guesses.flatMap((guess) => tiles.filter((tile) => tile.guess === guess));
   cursor = 0;
   actionId = null;
@@ -50,6 +52,7 @@ async function load() {
     el(".tiles", tiles.filter((tile) => tile.guess === guess).map(tileNode)))));
   if (tiles.length === 0) fill(grid, nothingLeft());
   paintedAt = performance.now();
+  tiles[0]?.node.focus({ preventScroll: true });
   draw();
 }
 
@@ -80,7 +83,7 @@ function tileNode(tile) {
 function caption({ label, isChosen, guess, confidence, choices: [, rival] }) {
   if (label === null) return isChosen ? "Skipped" : "No label";
   if (isChosen) return el("strong", `✎ ${label}`);
-  return [el("strong", percent(confidence)), guess && rival && ` or ${rival}?`];
+  return [el("strong", percent(confidence)), guess && rival && el("span.muted", ` · or ${rival}?`)];
 }
 
 function draw() {
@@ -93,12 +96,18 @@ function draw() {
   });
   fill(choices, el("span", targets().length > 1 ? `These ${targets().length} are` : "This one is"),
     offered().map((name, index) => button([el("kbd", index + 1), name], () => assign(name))));
-  const answered = tiles.filter((tile) => tile.label !== null).length;
-  fill(confirmButton, answered > 0 ? `Confirm ${count(answered, "label")}` : "Skip these", el("kbd", "Enter"));
+  drawConfirmButton();
   toolbar.hidden = tiles.length === 0;
   confirmButton.disabled = isBusy;
   undoButton.disabled = isBusy || savedActions.length === 0;
   grid.ariaBusy = isBusy;
+}
+
+function drawConfirmButton() {
+  const answered = tiles.filter((tile) => tile.label !== null).length;
+  const unseen = tiles.filter((tile) => !tile.node.dataset.seen).length;
+  const ready = answered > 0 ? `Confirm ${count(answered, "label")}` : "Skip these";
+  fill(confirmButton, unseen > 0 ? `See ${unseen} more` : ready, el("kbd", "Enter"));
 }
 
 function assign(label) {
@@ -139,8 +148,12 @@ const exclusively = status.guard(async (work) => {
 
 function confirmGrid() {
   if (tiles.length === 0 || performance.now() - paintedAt < LOOK_MS) return;
+  if (nameField.value.trim()) return nameForm.requestSubmit(); // a correction that was typed but not set
   const unseen = tiles.find((tile) => !tile.node.dataset.seen);
-  if (unseen) return unseen.node.scrollIntoView({ block: "center" });
+  if (unseen) {
+    paintedAt = performance.now();
+    return unseen.node.scrollIntoView({ block: "center" });
+  }
   exclusively(async () => {
     const answers = tiles.filter((tile) => tile.label !== null)
       .map(({ item_id, label, isChosen }) => ({ item_id, label, confirmed: !isChosen }));
@@ -148,7 +161,7 @@ function confirmGrid() {
     skipped.push(...tiles.filter((tile) => tile.label === null).map((tile) => tile.item_id));
     tiles = [];
     await load();
-    root.scrollIntoView({ block: "nearest" });
+    root.scrollIntoView();
   });
 }
 
@@ -186,7 +199,7 @@ const KEYS = {
   ArrowDown: () => moveByRow(1),
   " ": () => tiles[cursor].node.click(),
   Escape: () => tiles.forEach((tile) => (tile.isSelected = false)),
-  "/": () => nameForm.querySelector("input").focus(),
+  "/": () => nameField.focus(),
   a: () => tiles.forEach((tile) => (tile.isSelected = true)),
   s: () => assign(null),
   z: () => zoom(tiles[cursor]),
@@ -195,7 +208,7 @@ const KEYS = {
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   const isTyping = target.matches("input") || root.querySelector("dialog");
-  const pressesButton = ["Enter", " "].includes(key) && root.contains(target) && target.matches("button:not(.tile)");
+  const pressesButton = ["Enter", " "].includes(key) && target.matches("a, button:not(.tile, [aria-selected=true])");
   if (!isShown() || tiles.length === 0 || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   if (key === "Enter" && event.repeat) return event.preventDefault();
   const choice = /^[1-9]$/.test(key) && offered()[key - 1];

@@ -3,9 +3,12 @@ const status = notice();
 const target = classField("Class of the new photos", "Type a class, or leave empty to label later");
 const ignoreFolders = el("input", { type: "checkbox" });
 const shelf = el(".stack");
+let isClassOpen = false;
 
 const add = status.guard(async (picked) => {
   const label = target.input.value.trim() || null;
+  const folders = new Set(picked.map(({ name }) => name.replace(/[^/]*$/, "")));
+  if (label && folders.size > 1 && !confirm(`Put the photos of all these folders in the one class ${label}?`)) return;
   const { photos, failed } = await uploadAll(picked, status);
   const { summary, skipped } = await status.call("Adding", "add_photos",
     { photos, label, unlabeled: label === null && ignoreFolders.checked });
@@ -17,9 +20,9 @@ const add = status.guard(async (picked) => {
 
 const addClass = status.guard(async (name) => {
   await call("add_class", { name });
+  await changed();
   target.input.value = name;
   status.done(`Saved the class ${name}. Now add photos of it.`);
-  await changed();
 }, "Not saved:");
 
 async function changed() {
@@ -28,6 +31,8 @@ async function changed() {
 }
 
 function showClasses({ classes, unlabeled, conflicts }) {
+  if (isClassOpen) target.input.value = ""; // it was filled for the open class only
+  isClassOpen = false;
   const names = Object.keys(classes).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   const waiting = unlabeled + conflicts;
   fill(shelf,
@@ -71,7 +76,8 @@ async function showClass(name, size) {
     await changed();
   }, "Not saved:");
   target.input.value = name;
-  const back = button("← All classes", status.guard(() => ((target.input.value = ""), changed())));
+  isClassOpen = true;
+  const back = button("← All classes", status.guard(changed));
   fill(shelf,
     el(".row", back, el("h2.grow", `${name}: ${count(size, "photo")}`),
       size > 0 && classForm("Move the selected to…", "Move", move)),
