@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint format
+
+# Pass arguments with ARGS, as in: make run ARGS="my-parts --port 8000"
+run: .venv/.installed
+	$(BIN)/python app.py $(ARGS)
+
+test: lint .venv/.browser-installed
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/.dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: .venv/.dev-installed
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --editable .
+	@touch $@
+
+.venv/.dev-installed: requirements.txt pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --editable '.[dev]'
+	@touch $@ .venv/.installed
+
+.venv/.browser-installed: .venv/.dev-installed
+	$(BIN)/python tests/browser/chromium.py
+	@touch $@

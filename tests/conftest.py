@@ -1,0 +1,83 @@
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from ec_fewshot import Classifier
+from labeling import Workspace
+from labeling.demo import render_folders
+from tests.samples import DISTINCT, RESISTORS
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=25,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("EC_FEWSHOT_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(scope="session")
+def taught_photos(tmp_path_factory):
+    return render_folders(tmp_path_factory.mktemp("taught"), range(3), DISTINCT)
+
+
+@pytest.fixture(scope="session")
+def new_photos(tmp_path_factory):
+    return render_folders(tmp_path_factory.mktemp("new"), range(100, 106), DISTINCT)
+
+
+@pytest.fixture(scope="session")
+def classifier(taught_photos):
+    return Classifier.from_folder(taught_photos)
+
+
+@pytest.fixture(scope="session")
+def prepared_workspace(tmp_path_factory, taught_photos, new_photos):
+    workspace = Workspace(tmp_path_factory.mktemp("prepared"), create=True)
+    workspace.add(taught_photos)
+    workspace.add(new_photos, unlabeled=True)
+    workspace.prepare()
+    return workspace
+
+
+@pytest.fixture
+def workspace(prepared_workspace, tmp_path):
+    """Four distinct parts: 12 labeled photos and 24 waiting."""
+    return Workspace(shutil.copytree(prepared_workspace.folder, tmp_path / "workspace"))
+
+
+@pytest.fixture
+def empty_workspace(tmp_path):
+    return Workspace(tmp_path / "empty", create=True)
+
+
+@pytest.fixture(scope="session")
+def resistor_photos(tmp_path_factory):
+    return render_folders(tmp_path_factory.mktemp("resistors"), range(9), RESISTORS)
+
+
+@pytest.fixture(scope="session")
+def new_resistor_photos(tmp_path_factory):
+    return render_folders(tmp_path_factory.mktemp("new-resistors"), range(100, 112), RESISTORS)
+
+
+@pytest.fixture(scope="session")
+def prepared_resistors(tmp_path_factory, resistor_photos):
+    workspace = Workspace(tmp_path_factory.mktemp("prepared-resistors"), create=True)
+    workspace.add(resistor_photos)
+    workspace.prepare()
+    return workspace
+
+
+@pytest.fixture
+def resistors(prepared_resistors, tmp_path):
+    """Four look-alikes with nine labels each: just enough to retrain."""
+    return Workspace(shutil.copytree(prepared_resistors.folder, tmp_path / "resistors"))

@@ -1,0 +1,60 @@
+"""Inputs that several test modules share."""
+
+import time
+
+import numpy as np
+from PIL import Image
+
+from ec_fewshot.encoder import Encoder
+from ec_fewshot.photos import content_id, photo_id
+from ec_fewshot.support import Example, SupportSet
+from ec_fewshot.views import VIEWS
+
+DISTINCT = ["DIP-8 NE555", "LED red", "Resistor 1 kΩ", "TO-220 LM7805"]
+RESISTORS = ["Resistor 1 kΩ", "Resistor 10 kΩ", "Resistor 220 Ω", "Resistor 4.7 kΩ"]
+
+
+def noise_photo(file, seed, **options):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    pixels = np.random.default_rng(seed).integers(0, 256, (24, 32, 3), dtype=np.uint8)
+    Image.fromarray(pixels).save(file, **options)
+    return file
+
+
+def answers_in(folder):
+    """Return item id -> true class for a folder of classes."""
+    return {photo_id(file): file.parent.name for file in folder.glob("*/*")}
+
+
+class Clusters:
+    """Embeddings of made-up classes, for sizes that would take too long to photograph."""
+
+    def __init__(self, classes, spread, seed=0):
+        self.random = np.random.default_rng(seed)
+        self.spread = spread
+        # Like real embeddings, they vary in far fewer directions than they have.
+        self.directions = self.random.normal(size=(40, Encoder().width))
+        self.centers = self.random.normal(size=(classes, 40)) + 2 * self.random.normal(size=40)
+
+    def draw(self, labels):
+        points = self.centers[labels] + self.spread * self.random.normal(size=(len(labels), 40))
+        return unit(points @ self.directions)
+
+    def support(self, counts):
+        labels = np.repeat(np.arange(len(counts)), counts)
+        ids = [content_id(self.random.bytes(8)) for _ in labels]
+        examples = [Example(id, f"{label:03}", id) for id, label in zip(ids, labels, strict=True)]
+        vectors = np.repeat(self.draw(labels)[:, None], VIEWS, axis=1)
+        return SupportSet(Encoder(), examples, vectors)
+
+
+def unit(vectors):
+    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float16)
+
+
+def wait_for(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
+    return value

@@ -1,0 +1,76 @@
+import shutil
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import precision_recall_fscore_support
+
+from ec_fewshot import UserError
+from ec_fewshot.encoder import Encoder
+from ec_fewshot.evaluation import Evaluation, evaluate, learning_curve
+from ec_fewshot.metrics import Mistake, interval, measure
+from ec_fewshot.plots import evaluation_plots
+from ec_fewshot.support import Example, SupportSet
+from labeling.demo import render_folders
+from tests.samples import Clusters
+
+
+def test_metrics_by_hand():
+    truth = np.array([0, 0, 0, 1, 1])
+    first = np.array([0.9, 0.8, 0.3, 0.4, 0.1])
+    metrics = measure(["a", "b", "unused"], truth, np.c_[first, 1 - first, np.zeros(5)])
+    a, b, unused = metrics.classes.values()
+
+    assert metrics.accuracy == 0.8
+    assert metrics.confusion == [[2, 1, 0], [0, 2, 0], [0, 0, 0]]
+    assert (a.precision, a.recall, a.specificity, a.f1) == pytest.approx((1, 2 / 3, 1, 0.8))
+    assert (b.specificity, b.auc, metrics.auc) == pytest.approx((2 / 3, 5 / 6, 5 / 6))
+    assert (unused.precision, unused.recall, unused.auc) == (None, None, None)
+    assert metrics.most_confused == [Mistake("a", "b", 1)]
+
+
+def test_the_interval_is_wilsons():
+    assert interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+
+
+@given(st.integers(0, 1000))
+def test_metrics_agree_with_scikit_learn(seed):
+    random = np.random.default_rng(seed)
+    truth, probabilities = random.integers(0, 4, 12), random.dirichlet(np.ones(4), 12)
+    ours = measure("abcd", truth, probabilities).classes.values()
+    theirs = precision_recall_fscore_support(
+        truth, probabilities.argmax(axis=1), labels=range(4), zero_division=np.nan
+    )
+    table = np.array([(m.precision, m.recall, m.f1, m.photos) for m in ours], dtype=float)
+    np.testing.assert_allclose(table.T, theirs)
+
+
+def test_learned_photos_are_not_graded_and_strange_classes_count_as_wrong(
+    classifier, taught_photos, tmp_path
+):
+    with pytest.raises(UserError, match="no photo that is new"):
+        evaluate(classifier, taught_photos)
+    shutil.copytree(taught_photos, mixed := tmp_path / "mixed")
+    render_folders(mixed, [50], ["LED red", "Diode 1N4007"])
+    result = evaluate(classifier, mixed)
+    assert (result.left_out, result.metrics.photos, result.metrics.accuracy) == (12, 2, 0.5)
+
+
+def test_the_learning_curve_rises_with_the_labels():
+    curve = learning_curve(Clusters(12, spread=1.8).support([20] * 12))
+    assert [labels for labels, _ in curve] == [12, 24, 48, 96, 192]
+    assert curve[-1][1] > curve[0][1] + 0.1
+
+
+def test_names_stay_text_in_plots():
+    names = ["$x^{$ <b>", "抵抗 & co"]
+    examples = [Example(name, name, name) for name in names]
+    support = SupportSet(Encoder(), examples, Clusters(2, 1).support([1, 1]).vectors)
+    evaluation = Evaluation(names, np.array([0, 0, 1]), np.eye(2)[[0, 1, 1]], [None] * 3)
+    plots = evaluation_plots(evaluation, support)
+    assert set(plots) == {"confusion", "most-confused", "roc"}
+    for svg in plots.values():
+        text = "".join(ElementTree.fromstring(svg).itertext())
+        assert all(name in text for name in names)
