@@ -89,6 +89,9 @@ class Serving:
         items, vectors = self._embeddings.of(encoder, items, 1, progress, at_most_new)
         return items, vectors[:, 0]
 
+    def anticipate(self, item_ids: Sequence[str]) -> None:
+        self._embeddings.of(self._classifier.encoder, self._store.catalog.items(item_ids), VIEWS)
+
     def prepare(self, progress: Progress) -> None:
         classifier = self.classifier(progress)
         state = (classifier, self._store.catalog.photo_count())

@@ -113,6 +113,10 @@ class Workspace:
 
         return next_batch(self._store, self._serving(), size, skipped, progress)
 
+    def anticipate(self, item_ids: Sequence[str]) -> None:
+        """Embed these as examples while a person looks at them, so the next batch comes sooner."""
+        self._serving().anticipate(item_ids)
+
     def prepare(self, progress: Progress = silent) -> None:
         """Embed whatever is new now, so that `classifier` and `next_batch` need not."""
         self._serving().prepare(progress)

@@ -31,6 +31,11 @@ def next_grid(call: Call, skipped: list[str]) -> dict[str, object]:
 
 
 @for_owner
+def anticipate(call: Call, item_ids: list[str]) -> None:
+    call.workspace.anticipate(item_ids)
+
+
+@for_owner
 def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str) -> str:
     return call.workspace.label(
         [

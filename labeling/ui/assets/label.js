@@ -52,6 +52,7 @@ async function load() {
     el(".tiles", tiles.filter((tile) => tile.guess === guess).map(tileNode)))));
   if (tiles.length === 0) fill(grid, nothingLeft());
   paintedAt = performance.now();
+  call("anticipate", { item_ids: tiles.map((tile) => tile.item_id) }).catch(() => {}); // only saves time
   tiles[0]?.node.focus({ preventScroll: true });
   draw();
 }
