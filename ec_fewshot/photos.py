@@ -49,7 +49,7 @@ def read_photo(photo: Photo, max_side: int | None = WORKING_SIDE) -> Image.Image
         cause = getattr(error, "strerror", None) or "damaged or cut short; copy it again"
         raise PhotoError(name, cause) from None
     if max(picture.size) < MIN_SIDE:
-        raise PhotoError(name, f"too small; a photo needs at least {MIN_SIDE} pixels a side")
+        raise PhotoError(name, f"too small; a photo must be at least {MIN_SIDE} pixels long")
     if max_side:
         picture.thumbnail((max_side, max_side))
     return picture

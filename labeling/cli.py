@@ -19,8 +19,8 @@ from labeling.store.database import is_workspace
 from labeling.terminal import (
     ProgressBars,
     percent,
-    print_json,
     print_metrics,
+    print_result,
     print_table,
     say,
     say_skipped,
@@ -72,7 +72,7 @@ def add(
     label: Annotated[str | None, typer.Option(help="Put every photo in this class.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Import photos; subfolders name their classes. Makes the workspace if it is new."""
+    """Import photos into a new or old workspace. Subfolders name their classes."""
     if not is_workspace(folder):
         importing.gather(sources, label, unlabeled)  # a mistake should not leave an empty one
     summary = Workspace(folder, create=True).add(
@@ -80,7 +80,7 @@ def add(
     )
     for file, cause in summary.skipped.items():
         say(f"Skipped {file}: {cause}")
-    print_json(asdict(summary)) if as_json else print(summary)
+    print_result(asdict(summary) if as_json else str(summary))
     if not summary.added + summary.already_there:
         raise typer.Exit(1)
 
@@ -95,8 +95,12 @@ def predict(model: Model, sources: Sources, as_json: AsJson = False) -> None:
     results = classifier.predict_each(files, ProgressBars(), say_skipped)
     rows = (tables.prediction_row(str(file), prediction) for file, prediction in results)
     if as_json:
-        print_json(table := [dict(zip(tables.PREDICTION_COLUMNS, r, strict=True)) for r in rows])
-    if not (table if as_json else tables.write_csv(sys.stdout, tables.PREDICTION_COLUMNS, rows)):
+        table = [dict(zip(tables.PREDICTION_COLUMNS, row, strict=True)) for row in rows]
+        print_result(table)
+        printed = len(table)
+    else:
+        printed = tables.write_csv(sys.stdout, tables.PREDICTION_COLUMNS, rows)
+    if not printed:
         raise typer.Exit(1)
 
 
@@ -108,11 +112,11 @@ def train(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Retrain on the workspace's labels, and use the result if it is better."""
+    """Retrain, and use the result if it is better."""
     if sys.platform != "win32":
         os.nice(19)
     outcome = Workspace(folder).models.train(Recipe(minutes), ProgressBars())
-    print_json(asdict(outcome)) if as_json else print(outcome.message)
+    print_result(asdict(outcome) if as_json else outcome.message)
 
 
 @app.command()
@@ -122,7 +126,7 @@ def versions(
     auto: Annotated[bool | None, typer.Option(help="Let the app retrain by itself.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the model versions, roll back, or switch automatic retraining."""
+    """List model versions, or roll back."""
     workspace = Workspace(folder)
     models = workspace.models
     if use is not None:
@@ -132,7 +136,7 @@ def versions(
     in_use, every = workspace.status().model_version, models.versions()
     if as_json:
         history = [asdict(version) for version in every]
-        print_json({"in_use": in_use, "auto": models.trigger.enabled, "versions": history})
+        print_result({"in_use": in_use, "auto": models.trigger.enabled, "versions": history})
         return
     print(f"In use: version {in_use}.")
     print(f"Automatic retraining: {'on' if models.trigger.enabled else 'off'}.")
@@ -168,7 +172,7 @@ def evaluate(
     if strangers := result.classes[len(classifier.classes) :]:
         say(f"Counted as wrong, since the model has no such class: {', '.join(strangers)}")
     if as_json:
-        print_json(asdict(metrics) | {"left_out": result.left_out})
+        print_result(asdict(metrics) | {"left_out": result.left_out})
     else:
         print_metrics(metrics)
     if plots:
@@ -186,7 +190,7 @@ def status(folder: Folder, as_json: AsJson = False) -> None:
     workspace = Workspace(folder)
     state, training = workspace.status(), workspace.models.training()
     if as_json:
-        print_json(
+        print_result(
             asdict(state) | {"training": {"phase": training.phase, "message": training.message}}
         )
         return
@@ -210,9 +214,7 @@ def export(
 ) -> None:
     """Write out the photos that people labeled, or the model."""
     count = Workspace(folder).export(destination, format, ProgressBars())
-    print_json({"labels": count}) if as_json else print(
-        f"Exported {count} labels to {destination}."
-    )
+    print_result({"labels": count} if as_json else f"Exported {count} labels to {destination}.")
 
 
 def _classifier(model: str) -> "Classifier":

@@ -24,8 +24,9 @@ def say_skipped(error: PhotoError) -> None:
     say(f"Skipped {error}")
 
 
-def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=False))
+def print_result(result: object) -> None:
+    """Print text as it is, and anything else as JSON."""
+    print(result if isinstance(result, str) else json.dumps(result, indent=2, ensure_ascii=False))
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -4,13 +4,13 @@ import logging
 import os
 import signal
 import socket
-import sys
 import tempfile
 import threading
 import time
 import webbrowser
 from collections.abc import Callable
 from pathlib import Path
+from typing import NoReturn
 
 from starlette.middleware import Middleware
 
@@ -33,10 +33,10 @@ def serve(
     lan: bool,
     open_browser: bool,
     say: Callable[[str], None],
-) -> None:
-    """Serve until interrupted. With `own_folder`, `workspace` is the demo."""
+) -> NoReturn:
+    """Serve until interrupted, then end the process. With `own_folder`, `workspace` is the demo."""
     key = owner_key()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the uploads get removed
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the uploads get removed
     with tempfile.TemporaryDirectory(prefix="ec-fewshot-", ignore_cleanup_errors=True) as transfers:
         # Gradio's own folder is shared by all its apps, and readable by all users of the machine.
         os.environ["GRADIO_TEMP_DIR"] = transfers
@@ -71,6 +71,8 @@ def serve(
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         page.block_thread()
+    # All is saved already, and a normal exit aborts if another thread is inside torch.
+    os._exit(0)
 
 
 def _look_after(site: Site) -> None:

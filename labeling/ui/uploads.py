@@ -1,6 +1,5 @@
 """Files that the browser has uploaded."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -32,7 +31,7 @@ def read_upload(call: Call, photo: Upload) -> Image.Image:
 def as_on_users_disk(call: Call, uploads: Sequence[Upload]) -> Iterator[Path]:
     """Yield a folder laid out as the user's was, so that it imports as on the command line."""
     with tempfile.TemporaryDirectory(dir=call.site.transfers) as draft:
-        root = Path(draft)
+        root = Path(draft).resolve()
         for number, upload in enumerate(uploads):
             target = (root / upload["name"]).resolve()
             if root not in target.parents:
@@ -40,5 +39,5 @@ def as_on_users_disk(call: Call, uploads: Sequence[Upload]) -> Iterator[Path]:
             if target.exists():
                 target = target.with_stem(f"{target.stem} ({number})")
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(call.uploaded(upload["path"]), target)
+            target.hardlink_to(call.uploaded(upload["path"]))
         yield root

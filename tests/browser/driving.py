@@ -32,6 +32,11 @@ class Server:
         self._process.kill()
         self._process.wait()
 
+    def stop(self):
+        """Ask it to stop, and return its exit code."""
+        self._process.terminate()
+        return self._process.wait()
+
     def _printed_link(self):
         text = self.log.read_text(encoding="utf-8", errors="replace")
         assert self._process.poll() is None, text
