@@ -90,5 +90,5 @@ def _verdict(number: int, result: Check) -> str:
     return (
         f"Version {number} {state}. Of {result.groups} labels that it never trained on, it got "
         f"{result.right_after} right, against {result.right_before} before "
-        f"(log loss {result.loss_after:.2f} against {result.loss_before:.2f})."
+        f"(log loss {result.loss_after:.2g} against {result.loss_before:.2g})."
     )

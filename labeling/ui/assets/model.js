@@ -69,7 +69,7 @@ function showHistory({ versions, in_use }, isRunning) {
   const rows = versions.toReversed().map(({ number, created_at, specialist_weight, has_weights, report: { labels, check } }) => [
     number, new Date(created_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }), labels,
     `${check.right_before} → ${check.right_after} of ${check.groups}`,
-    `${check.loss_before.toFixed(2)} → ${check.loss_after.toFixed(2)}`, exact(specialist_weight), action(number, has_weights),
+    `${check.loss_before.toPrecision(2)} → ${check.loss_after.toPrecision(2)}`, exact(specialist_weight), action(number, has_weights),
   ]);
   fill(history, rows.length > 0 && el(".card.stack", el("h2", "Versions"), table(
     ["Version", "Trained", "Labels", "Right in its check", "Log loss", "VGG-16-F's share", ""],
