@@ -15,7 +15,7 @@ from ec_fewshot.device import runtime
 from ec_fewshot.encoder import Encoder
 from ec_fewshot.photos import read_photo
 from ec_fewshot.support import SupportSet
-from labeling.terminal import print_table, say
+from labeling.cli.terminal import print_table, say
 
 
 class Trial:

@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from ec_fewshot.photos import photo_id
 from ec_fewshot.support import Example
+from labeling import Workspace
 
 SHOTS = (2, 5, 10, 15)
 SEEDS = range(5)
@@ -18,6 +20,9 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     arguments = argparse.ArgumentParser(description=description)
     arguments.add_argument("photos", type=Path, help="holds NAME/{pool,test}/CLASS/FILE")
     arguments.add_argument("--sets", nargs="+", help="default: all")
+    arguments.add_argument(
+        "--results", type=Path, default=Path("benchmarks/results"), help="kept between runs"
+    )
     return arguments
 
 
@@ -26,6 +31,16 @@ def photo_sets(arguments: argparse.Namespace) -> list[Path]:
     if not names:
         raise SystemExit(f"{arguments.photos} holds no NAME/pool folder")
     return [arguments.photos / name for name in names]
+
+
+def fresh_workspace(results: Path) -> Workspace:
+    """Return an empty workspace, whose cache of embeddings serves every run."""
+    folder, cache = results / "workspace", results / "cache"
+    shutil.rmtree(folder, ignore_errors=True)
+    workspace = Workspace(folder, create=True)
+    cache.mkdir(exist_ok=True)
+    (folder / "cache").symlink_to(cache.resolve())
+    return workspace
 
 
 def support_files(photo_set: Path, shots: int, seed: int) -> list[Path]:

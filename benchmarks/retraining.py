@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -14,18 +13,13 @@ import numpy as np
 from benchmarks import protocol
 from benchmarks.paper_time import paper_seconds
 from ec_fewshot import Classifier
-from labeling import Workspace
+from labeling.cli.terminal import print_table, say
 from labeling.embeddings import Embeddings
 from labeling.store.catalog import Item
-from labeling.terminal import print_table, say
 
 
 def run(photo_set: Path, shots: int, seed: int, results: Path) -> dict[str, Any]:
-    folder, cache = results / "workspace", results / "cache"
-    shutil.rmtree(folder, ignore_errors=True)
-    workspace = Workspace(folder, create=True)
-    cache.mkdir(exist_ok=True)
-    (folder / "cache").symlink_to(cache.resolve())  # untrained embeddings serve every run
+    workspace, cache = protocol.fresh_workspace(results), results / "cache"
     files = protocol.support_files(photo_set, shots, seed)
     for name in sorted(set(protocol.labels(files))):
         workspace.add(*(file for file in files if file.parent.name == name), label=name)
@@ -41,7 +35,7 @@ def run(photo_set: Path, shots: int, seed: int, results: Path) -> dict[str, Any]
 
     untrained, started = accuracy(workspace.classifier()), time.perf_counter()
     training = subprocess.Popen(
-        [sys.executable, "-m", "labeling", "train", folder], stdout=sys.stderr
+        [sys.executable, "-m", "labeling", "train", workspace.folder], stdout=sys.stderr
     )
     _, code, usage = os.wait4(training.pid, 0)
     seconds = time.perf_counter() - started
@@ -65,7 +59,6 @@ def main() -> None:
     parser = protocol.parser(__doc__)
     parser.add_argument("--shots", type=int, nargs="+", default=[15])
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--results", type=Path, default=Path("benchmarks/results"))
     arguments = parser.parse_args()
     arguments.results.mkdir(parents=True, exist_ok=True)
 

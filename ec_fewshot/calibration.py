@@ -11,12 +11,14 @@ from ec_fewshot.encoder import Encoder
 from ec_fewshot.holdout import Holdout
 from ec_fewshot.networks.embedder import Embedder
 
-SURE = 0.95
 STRANGER = 0.45
 """Below this resemblance a photo has next to nothing in common with any example."""
 _USUAL_SHARPNESS = 11.0
 _SHARPNESS_SPREAD = 0.3
 _ENOUGH_TO_FIT = 8
+_MOST_DOUBT, _LEAST_DOUBT = 0.07, 0.004
+_UNFAMILIAR = 0.15
+"""How far below the held-out labels' resemblance a photo may be, as in other light."""
 
 
 @dataclass(frozen=True)
@@ -25,20 +27,27 @@ class Calibration:
     """Multiplies the scores before the softmax."""
     weakest_known_score: float = 0.2
     usual_resemblance: float = 0.8
-    familiar_resemblance: float = 0.8
+    familiar_resemblance: float = 0.7
     """Below this a photo is unlike those on which the confidence was fitted."""
+    sure_confidence: float = 1 - _LEAST_DOUBT
 
     @classmethod
     def fit(cls, holdout: Holdout | None) -> "Calibration":
-        if holdout is None or len(holdout) < _ENOUGH_TO_FIT:
+        if holdout is None:
             return cls()
+        # Where known parts get mixed up, unknown ones also pass for known, so `sure` takes more.
+        accuracy = (holdout.right.sum() + 1) / (len(holdout) + 2)
+        sure = 1 - max(_LEAST_DOUBT, _MOST_DOUBT * float(2 * accuracy - 1))
+        if len(holdout) < _ENOUGH_TO_FIT:
+            return cls(sure_confidence=sure)
         scores = holdout.scores
         best = scores.max(axis=1)
         return cls(
             sharpness=fit_sharpness(scores, holdout.labels),
             weakest_known_score=float(min(np.median(best) / 2, np.quantile(best, 0.03))),
             usual_resemblance=float(np.median(holdout.resemblance)),
-            familiar_resemblance=float(min(np.quantile(holdout.resemblance, 0.05), 0.85)),
+            familiar_resemblance=float(np.quantile(holdout.resemblance, 0.05)) - _UNFAMILIAR,
+            sure_confidence=sure,
         )
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
@@ -58,9 +67,11 @@ class Calibration:
         fits_no_class = (scores.max(axis=1) < self.weakest_known_score) & (
             resemblance < self.usual_resemblance
         )
-        unknown = fits_no_class | (resemblance < np.maximum(STRANGER, blankness))
-        probabilities[unknown] /= 2  # "none of these" is the likelier answer
-        sure = (probabilities.max(axis=1) >= SURE) & (resemblance >= self.familiar_resemblance)
+        is_stranger = resemblance < np.maximum(STRANGER, blankness)
+        probabilities[is_stranger] /= 2  # "none of these" is the likelier answer
+        unknown = fits_no_class | is_stranger
+        sure = probabilities.max(axis=1) >= self.sure_confidence
+        sure &= resemblance >= self.familiar_resemblance
         return probabilities, np.select([unknown, sure], ["unknown", "sure"], "unsure")
 
 

@@ -21,6 +21,7 @@ from ec_fewshot.prediction import Neighbor, Prediction
 from ec_fewshot.progress import Progress, silent
 from ec_fewshot.reading import OnSkip, log_skip, read_in_chunks, refuse
 from ec_fewshot.support import Example, SupportSet
+from ec_fewshot.twins import unproven_twins
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Verdicts:
     probabilities: np.ndarray
     """(n, classes), in the order of `Classifier.classes`."""
     statuses: np.ndarray
+    top_scores: np.ndarray
     neighbor_rows: np.ndarray
     neighbor_similarities: np.ndarray
 
@@ -107,12 +109,14 @@ class Classifier:
     def judge(self, embeddings: np.ndarray) -> Verdicts:
         """Classify this encoder's (n, width) embeddings. There must be at least one class."""
         similarities, rows = self.support.nearest(embeddings)
+        scores = self.head.scores(embeddings)
         probabilities, statuses = self.calibration.judge(
-            self.head.scores(embeddings),
+            scores,
             self.support.resemblance(embeddings, rows),
             blankness(self.encoder, embeddings),
         )
-        return Verdicts(probabilities, statuses, rows, similarities)
+        statuses[(statuses == "sure") & self._unproven[probabilities.argmax(axis=1)]] = "unsure"
+        return Verdicts(probabilities, statuses, scores.max(axis=1), rows, similarities)
 
     def compare(self, first: Photo, second: Photo) -> float:
         """Return how likely the two photos are to show the same kind of part, from 0 to 1."""
@@ -137,6 +141,10 @@ class Classifier:
     @cached_property
     def calibration(self) -> Calibration:
         return Calibration.fit(self.holdout)
+
+    @cached_property
+    def _unproven(self) -> np.ndarray:
+        return unproven_twins(self.support, self.holdout)
 
     def _prediction(self, verdicts: Verdicts, row: int) -> Prediction:
         probabilities = verdicts.probabilities[row]

@@ -18,7 +18,7 @@ class Groups:
 
     def __init__(self, support: SupportSet) -> None:
         self._examples, self._labels = support.examples, support.labels
-        self._prints = _unit(support.fingerprints)
+        self._prints = _unit(support.fingerprints[:, 0])
         self._members = [np.flatnonzero(self._labels == n) for n in range(len(support.classes))]
         self._reaches = torch.full((len(support),), torch.nan)
         self._rows_by_photo: dict[str, list[int]] = {}

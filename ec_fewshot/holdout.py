@@ -41,7 +41,7 @@ class Holdout:
 def unseen_groups(support: SupportSet) -> list[list[int]]:
     """Return a bounded sample of the groups that the encoder never trained on, class by class."""
     groups = Groups(support)
-    count = math.ceil(_MAX_GROUPS / len(support.classes))
+    count = max(3, math.ceil(_MAX_GROUPS / len(support.classes)))
     return [
         group
         for label in range(len(support.classes))

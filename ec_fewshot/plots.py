@@ -83,6 +83,17 @@ def learning_plot(
 
 
 @_as_svg
+def curves_plot(curves: Mapping[str, Sequence[tuple[int, float]]]) -> Figure:
+    figure = Figure(_SIZE)
+    axes = figure.add_subplot(title="Accuracy by how photos are chosen", xlabel="Labels")
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    for (name, curve), style in zip(curves.items(), ("o-", "s--", "^:"), strict=False):
+        axes.plot(*zip(*curve, strict=True), style, label=name, markersize=4)
+    axes.legend(frameon=False, loc="lower right")
+    return figure
+
+
+@_as_svg
 def _confusion(evaluation: Evaluation) -> Figure:
     counts = np.array(evaluation.metrics.confusion)
     trouble = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()

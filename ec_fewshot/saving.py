@@ -17,8 +17,9 @@ from ec_fewshot.networks.generalist import FROZEN_GENERALIST
 from ec_fewshot.networks.trained import Trained
 from ec_fewshot.photos import content_id
 from ec_fewshot.support import Example, SupportSet
+from ec_fewshot.views import VIEWS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _CONFIG = "classifier.json"
 _SUPPORT = "support.safetensors"
 _TRAINED = "trained.safetensors"
@@ -26,13 +27,11 @@ _TRAINED = "trained.safetensors"
 
 def save(support: SupportSet, folder: Path) -> None:
     encoder = support.encoder
-    arrays = {
-        "vectors": support.vectors,
-        "fingerprints": np.ascontiguousarray(support.fingerprints),
-    }
-    files = {_SUPPORT: safetensors.numpy.save(arrays)}
+    arrays, files = {"vectors": support.vectors}, {}
     if encoder.trained:
+        arrays["fingerprints"] = support.fingerprints
         files[_TRAINED] = encoder.trained.weights
+    files[_SUPPORT] = safetensors.numpy.save(arrays)
     config = {
         "format_version": FORMAT_VERSION,
         "generalist": FROZEN_GENERALIST.key,
@@ -67,7 +66,10 @@ def load(folder_or_repo: str | Path) -> SupportSet:
             encoder = Encoder(Trained(weights, config["trained_on"]), config["specialist_weight"])
         arrays = safetensors.numpy.load(_verified(folder / _SUPPORT, config["files"]))
         examples = [Example(e["id"], e["label"], e["photo_id"]) for e in config["examples"]]
-        return SupportSet(encoder, examples, arrays["vectors"], arrays["fingerprints"])
+        prints = arrays["fingerprints"] if encoder.trained else None
+        if prints is not None and config["format_version"] == 1:  # it kept one view
+            prints = np.repeat(prints[:, None], VIEWS, axis=1)
+        return SupportSet(encoder, examples, arrays["vectors"], prints)
     except (FileNotFoundError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise UserError(f"the model in {folder_or_repo} is damaged; save it again") from error
 

@@ -36,8 +36,8 @@ class SupportSet:
     ) -> None:
         """Take the examples, oldest label first, and their (n, VIEWS, width) embeddings.
 
-        Fingerprints are the frozen generalist's vectors, by which near-duplicates are known: a
-        trained encoder draws a whole class together. An untrained one's embeddings serve as such.
+        Fingerprints are the frozen generalist's vectors, by which near-duplicates and twins are
+        known: training draws a class together. An untrained encoder's embeddings serve as such.
         """
         if fingerprints is None and encoder.trained:
             raise ValueError("a trained encoder's support set needs fingerprints")
@@ -46,7 +46,7 @@ class SupportSet:
         self.encoder = encoder
         self.examples = tuple(examples)
         self.vectors = vectors
-        self.fingerprints = vectors[:, 0] if fingerprints is None else fingerprints
+        self.fingerprints = vectors if fingerprints is None else fingerprints
         self.classes = sorted({example.label for example in examples})
         numbers = {name: number for number, name in enumerate(self.classes)}
         self.labels = np.array([numbers[example.label] for example in examples], dtype=np.int64)
@@ -59,7 +59,7 @@ class SupportSet:
     def embed(
         cls, encoder: Encoder, examples: Sequence[Example], pictures: Sequence[Image.Image]
     ) -> "SupportSet":
-        fingerprints = Encoder().embed(pictures) if encoder.trained else None
+        fingerprints = Encoder().embed_views(pictures) if encoder.trained else None
         return cls(encoder, examples, encoder.embed_views(pictures), fingerprints)
 
     def __len__(self) -> int:
@@ -68,10 +68,15 @@ class SupportSet:
     def only(self, rows: Iterable[int]) -> "SupportSet":
         kept = sorted(rows)
         examples = [self.examples[row] for row in kept]
-        return SupportSet(self.encoder, examples, self.vectors[kept], self.fingerprints[kept])
+        fingerprints = self.fingerprints[kept] if self.encoder.trained else None
+        return SupportSet(self.encoder, examples, self.vectors[kept], fingerprints)
 
     def without(self, rows: Iterable[int]) -> "SupportSet":
         return self.only(set(range(len(self))).difference(rows))
+
+    def untrained(self) -> "SupportSet":
+        """Return the same examples as the frozen generalist sees them."""
+        return SupportSet(Encoder(), self.examples, self.fingerprints)
 
     def weighing(self, specialist_weight: float) -> "SupportSet":
         encoder = replace(self.encoder, specialist_weight=specialist_weight)
@@ -86,7 +91,7 @@ class SupportSet:
             self.encoder,
             [example for part in parts for example in part.examples],
             np.concatenate([part.vectors for part in parts]),
-            np.concatenate([part.fingerprints for part in parts]),
+            np.concatenate([part.fingerprints for part in parts]) if self.encoder.trained else None,
         )
         return every.only({example.id: row for row, example in enumerate(every.examples)}.values())
 

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 
 class Cache:
-    """Bytes by key, in one SQLite file that is named after whatever made them."""
+    """Bytes by keys that start with an item's id, in a file named after whatever made them."""
 
     def __init__(self, folder: Path, maker: str) -> None:
         self._file = folder / f"{maker}.sqlite"
@@ -25,6 +25,17 @@ class Cache:
         query = "INSERT OR REPLACE INTO entries VALUES (?, ?)"
         self._use(lambda db: db.executemany(query, entries.items()))
 
+    def forget(self, item_ids: Sequence[str]) -> None:
+        """Overwrite what was made from these items, or else delete the whole file."""
+
+        def delete(db: sqlite3.Connection) -> bool:
+            db.execute("PRAGMA secure_delete = ON")
+            db.executemany("DELETE FROM entries WHERE key BETWEEN ?1 AND ?1 || '~'", zip(item_ids))
+            return True
+
+        if not self._use(delete):
+            self._file.unlink(missing_ok=True)
+
     def _use(self, action: Callable[[sqlite3.Connection], Result]) -> Result | None:
         try:
             self._file.parent.mkdir(exist_ok=True)
@@ -36,6 +47,11 @@ class Cache:
         except sqlite3.DatabaseError:  # damaged
             _delete(self._file)
         return None
+
+
+def forget_items(folder: Path, item_ids: Sequence[str]) -> None:
+    for file in folder.glob("*.sqlite"):
+        Cache(folder, file.stem).forget(item_ids)
 
 
 def delete_caches(folder: Path, maker_prefix: str) -> None:

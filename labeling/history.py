@@ -10,7 +10,7 @@ from labeling.store import Store
 
 def history_plots(store: Store, serving: Serving) -> dict[str, str]:
     plots, versions = {}, store.versions.all()
-    untrained = learning_curve(serving.support(Encoder(), store.labels.current(), silent))
+    untrained = learning_curve(serving.support(Encoder(), store.states.labels(), silent))
     trained = {version.number: (version.report["labels"], version.accuracy) for version in versions}
     if untrained or trained:
         plots["accuracy-against-labels"] = learning_plot(untrained, trained)

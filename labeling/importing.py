@@ -10,6 +10,7 @@ from ec_fewshot.photos import read_photo
 from ec_fewshot.progress import Progress
 from ec_fewshot.reading import read_in_chunks
 from labeling.store import Store
+from labeling.store.actions import OWNER
 from labeling.store.classes import checked_name
 from labeling.store.database import new_id
 from labeling.store.labels import Answer
@@ -49,12 +50,14 @@ def gather(sources: Sequence[str | Path], label: str | None, unlabeled: bool) ->
     return found
 
 
-def import_photos(store: Store, found: Sequence[FoundPhoto], progress: Progress) -> ImportSummary:
+def import_photos(
+    store: Store, found: Sequence[FoundPhoto], progress: Progress, author: str = OWNER
+) -> ImportSummary:
     """Commit a chunk at a time: an interrupted import keeps what it did, and can be run again."""
     summary, action_id = ImportSummary(), new_id()
     labeled, disputed = (
-        {label.item_id for label in store.labels.current()},
-        store.labels.conflicts(),
+        {label.item_id for label in store.states.labels()},
+        store.states.conflicts(),
     )
 
     def skip(error: PhotoError) -> None:
@@ -68,9 +71,9 @@ def import_photos(store: Store, found: Sequence[FoundPhoto], progress: Progress)
                 summary.already_there += not is_new
                 if photo.label is not None:
                     answer = Answer(id, photo.label, "imported")
-                    store.labels.record_import(connection, action_id, answer)
-    summary.labeled = sum(label.item_id not in labeled for label in store.labels.current())
-    summary.conflicts = len(store.labels.conflicts().keys() - disputed.keys())
+                    store.labels.record_import(connection, action_id, answer, author)
+    summary.labeled = sum(label.item_id not in labeled for label in store.states.labels())
+    summary.conflicts = len(store.states.conflicts().keys() - disputed.keys())
     return summary
 
 
@@ -84,6 +87,8 @@ def import_one(store: Store, photo: FoundPhoto) -> str:
 def _keep(store: Store, photo: FoundPhoto) -> str:
     """Copy a photo in, unless it is there or broken, and return its id."""
     id = photo.read_id()
+    if store.catalog.is_erased(id):
+        raise PhotoError(str(photo.file), "it was erased from this workspace for good")
     if not store.catalog.has_original(id):
         read_photo(photo.file)
         store.catalog.keep_original(id, photo.file)

@@ -17,7 +17,7 @@ from labeling.cache import delete_caches
 from labeling.embeddings import Embeddings
 from labeling.store import Store
 from labeling.store.catalog import Item
-from labeling.store.labels import Label
+from labeling.store.states import Label
 from labeling.store.versions import Version
 
 _CANDIDATES = 2000
@@ -46,9 +46,9 @@ class Serving:
 
         try:
             version = self._store.versions.served()
-            state = (self._store.labels.revision(), version)
+            state = (self._store.actions.revision(), version)
             if state != self._built_from:
-                support = self.support(self.encoder(version), self._store.labels.current(), relay)
+                support = self.support(self.encoder(version), self._store.states.labels(), relay)
                 self._classifier, self._built_from = Classifier(support), state
             return self._classifier
         finally:
@@ -68,14 +68,14 @@ class Serving:
         names = {label.item_id: label.name for label in labels}
         items = self._store.catalog.items(list(names))
         items, vectors = self._embeddings.of(encoder, items, VIEWS, progress)
-        printed, prints = self._embeddings.of(Encoder(), items, 1, progress)
-        if len(printed) < len(items):  # an original is gone, and only some caches knew it
-            kept = {item.id for item in printed}
-            return self.support(
-                encoder, [each for each in labels if each.item_id in kept], progress
-            )
+        prints = None
+        if encoder.trained:
+            printed, prints = self._embeddings.of(Encoder(), items, VIEWS, progress)
+            if len(printed) < len(items):  # an original is gone, and only some caches knew it
+                kept = {item.id for item in printed}
+                return self.support(encoder, [x for x in labels if x.item_id in kept], progress)
         examples = [Example(item.id, names[item.id], item.photo_id, item.file) for item in items]
-        return SupportSet(encoder, examples, vectors, prints[:, 0])
+        return SupportSet(encoder, examples, vectors, prints)
 
     def candidates(
         self,
@@ -83,14 +83,28 @@ class Serving:
         without: Sequence[str] = (),
         progress: Progress = silent,
         at_most_new: int | None = None,
+        limit: int = _CANDIDATES,
     ) -> tuple[list[Item], np.ndarray]:
         """Return a bounded random sample of the unlabeled items, and their embeddings."""
-        items = self._store.catalog.items(self._store.labels.unlabeled(_CANDIDATES, without))
+        ids = self._store.states.waiting(limit, without)
+        return self.embedded(encoder, ids, progress, at_most_new)
+
+    def embedded(
+        self,
+        encoder: Encoder,
+        item_ids: Sequence[str],
+        progress: Progress = silent,
+        at_most_new: int | None = None,
+    ) -> tuple[list[Item], np.ndarray]:
+        """Return those of the items that can be read, and their embeddings as queries."""
+        items = self._store.catalog.items(item_ids)
         items, vectors = self._embeddings.of(encoder, items, 1, progress, at_most_new)
         return items, vectors[:, 0]
 
     def anticipate(self, item_ids: Sequence[str]) -> None:
-        self._embeddings.of(self._classifier.encoder, self._store.catalog.items(item_ids), VIEWS)
+        items = self._store.catalog.items(item_ids)
+        for encoder in {self._classifier.encoder, Encoder()}:
+            self._embeddings.of(encoder, items, VIEWS)
 
     def prepare(self, progress: Progress) -> None:
         classifier = self.classifier(progress)
@@ -104,7 +118,7 @@ class Serving:
         """Embed first and switch after, so that nobody who is labeling waits for the version."""
         encoder = self.encoder(version)
         self.candidates(encoder, progress=progress)
-        self.support(encoder, self._store.labels.current(), progress)
+        self.support(encoder, self._store.states.labels(), progress)
         self._store.versions.promote(version)
 
     def forget(self, version: Version) -> None:

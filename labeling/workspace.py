@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,18 +14,24 @@ from ec_fewshot.folders import FoundPhoto, is_visible
 from ec_fewshot.photos import read_photo
 from ec_fewshot.progress import Progress, silent
 from labeling import importing
+from labeling.auto_accept import AutoAccept
+from labeling.cache import forget_items
+from labeling.desk import Desk
+from labeling.desk.batch import GRID, Batch, Queue, Request
 from labeling.exporting import Format, export_labels, new_folder
 from labeling.models import Models
 from labeling.store import Store
+from labeling.store.actions import OWNER, Action, LabelKind
 from labeling.store.classes import checked_name
-from labeling.store.database import is_workspace
-from labeling.store.labels import Answer, Origin
+from labeling.store.database import is_workspace, new_id
+from labeling.store.labels import Answer
+from labeling.store.states import Origin, State
 from labeling.thumbnails import Thumbnails
 
 # These import torch, which adding, status and export do without.
 if TYPE_CHECKING:
     from ec_fewshot import Classifier
-    from labeling.selection import Batch
+    from labeling.atlas import Point
     from labeling.serving import Serving
 
 
@@ -34,6 +41,8 @@ class Status:
     labeled: int
     unlabeled: int
     conflicts: int
+    auto_accepted: int
+    set_aside: int
     classes: dict[str, int]
     model_version: int
     """0 is the untrained generalist."""
@@ -52,6 +61,12 @@ class Workspace:
         self._started_serving: Serving | None = None
         self._starting = threading.Lock()
         self.models = Models(self.folder, self._store, self._serving)
+        self.desk = Desk(self._store, self._serving)
+        self.auto_accept = AutoAccept(self._store, self._serving)
+        self.opinions = self._store.opinions
+        self.classes = self._store.classes
+        self.people = self._store.people
+        self._sweep()
 
     def add(
         self,
@@ -59,41 +74,75 @@ class Workspace:
         label: str | None = None,
         unlabeled: bool = False,
         progress: Progress = silent,
+        author: str = OWNER,
     ) -> importing.ImportSummary:
         """Import files and folders. Subfolders name classes, but for `label` or `unlabeled`."""
         found = importing.gather(sources, label, unlabeled)
-        return importing.import_photos(self._store, found, progress)
+        return importing.import_photos(self._store, found, progress, author)
 
-    def add_class(self, name: str) -> None:
-        self._store.classes.create(name)
+    @cached_property
+    def id(self) -> str:
+        """Random, and lasting. It stands for the owner in what is published."""
+        return self._store.settings.set_once("id", new_id())
 
-    def teach(self, file: str | Path, label: str, origin: Origin = "chosen") -> str:
+    def teach(
+        self,
+        file: str | Path,
+        label: str,
+        origin: Origin = "chosen",
+        author: str = OWNER,
+        kind: LabelKind = "label",
+    ) -> str:
         """Add a photo if it is new, and label it. Returns the id for `undo`."""
         label = checked_name(label)
         id = importing.import_one(self._store, FoundPhoto(Path(file)))
-        return self.label([Answer(id, label, origin)])
+        return self.label([Answer(id, label, origin)], None, author, kind)
 
-    def label(self, answers: Sequence[Answer], action_id: str | None = None) -> str:
+    def label(
+        self,
+        answers: Sequence[Answer],
+        action_id: str | None = None,
+        author: str = OWNER,
+        kind: LabelKind = "label",
+    ) -> str:
         """Save the answers, all or none, and return the id for `undo`. They are then on disk."""
-        return self._store.labels.record(answers, action_id=action_id)
+        return self._store.labels.record(answers, action_id, author, kind)
 
-    def undo(self, action_id: str) -> None:
-        self._store.labels.undo(action_id)
+    def undo(self, action_id: str, author: str = OWNER) -> None:
+        self._store.actions.undo(action_id, author)
+
+    def redo(self, action_id: str, author: str = OWNER) -> None:
+        self._store.actions.redo(action_id, author)
+
+    def recent_actions(self, author: str = OWNER) -> list[Action]:
+        return self._store.actions.recent(author)
+
+    def erase(self, item_ids: Sequence[str]) -> set[str]:
+        """Delete these items' photos for good, with every cached copy. Returns the photos' ids."""
+        photo_ids = {item.photo_id for item in self._store.catalog.items(item_ids)}
+        self._store.catalog.erase(sorted(photo_ids))
+        self._sweep()
+        return photo_ids
 
     def status(self) -> Status:
-        classes, served = self._store.classes.counts(), self.models.served()
+        states, served = self._store.states, self.models.served()
+        counts, sizes = states.counts(), states.class_sizes()
         return Status(
             photos=self._store.catalog.photo_count(),
-            labeled=sum(classes.values()),
-            unlabeled=self._store.labels.unlabeled_count(),
-            conflicts=len(self._store.labels.conflicts()),
-            classes=classes,
+            labeled=counts.get("labeled", 0),
+            unlabeled=counts["waiting"],
+            conflicts=counts.get("conflict", 0),
+            auto_accepted=counts.get("accepted", 0),
+            set_aside=counts.get("aside", 0),
+            classes={name: sizes.get(name, 0) for name in self.classes.ids()},
             model_version=served.number if served else 0,
         )
 
-    def items_of(self, label: str, limit: int = -1, offset: int = 0) -> list[str]:
-        """Return the ids of a class's items, newest first."""
-        return self._store.labels.of_class(label, limit, offset)
+    def items_of(
+        self, label: str, limit: int = -1, offset: int = 0, state: State = "labeled"
+    ) -> list[str]:
+        """Return the ids of a class's items, newest first. Those set `aside` have the class ''."""
+        return self._store.states.items(state, label, limit, offset)
 
     def thumbnails(self, item_ids: Sequence[str]) -> dict[str, str]:
         return self._thumbnails.urls(item_ids)
@@ -106,12 +155,21 @@ class Workspace:
         return self._serving().classifier(progress)
 
     def next_batch(
-        self, size: int = 18, skipped: Sequence[str] = (), progress: Progress = silent
-    ) -> "Batch":
-        """Return the unlabeled look-alikes that are most worth asking a person about."""
-        from labeling.selection import next_batch
+        self,
+        size: int = GRID,
+        skipped: Sequence[str] = (),
+        queue: str = Queue.HARD,
+        like: str | None = None,
+    ) -> Batch:
+        """Return at most `size` photos to ask a person about."""
+        if queue not in list(Queue):
+            raise UserError(f"there is no queue {queue!r}; choose from {', '.join(Queue)}")
+        return self.desk.next_batch(Request(size, skipped, Queue(queue), like))
 
-        return next_batch(self._store, self._serving(), size, skipped, progress)
+    def map(self, progress: Progress = silent) -> list["Point"]:
+        from labeling.atlas import draw_map
+
+        return draw_map(self._serving(), progress)
 
     def anticipate(self, item_ids: Sequence[str]) -> None:
         """Embed these as examples while a person looks at them, so the next batch comes sooner."""
@@ -135,6 +193,9 @@ class Workspace:
             classifier = self.classifier(progress)
             classifier.save_pretrained(folder)
             return len(classifier.support)
+
+    def _sweep(self) -> None:
+        self._store.catalog.sweep(lambda item_ids: forget_items(self._cache_folder, item_ids))
 
     def _serving(self) -> "Serving":
         with self._starting:

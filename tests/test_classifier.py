@@ -181,11 +181,12 @@ def test_unusable_saved_models_are_refused(classifier, tmp_path):
         Classifier.from_pretrained(tmp_path)
 
 
-def test_parts_that_differ_only_in_their_marking_are_right_or_not_sure():
+@pytest.mark.parametrize("shots", [2, 3, 5])
+def test_parts_that_differ_only_in_their_marking_are_right_or_not_sure(shots):
     marked = [part for part in PARTS if part.startswith(("DIP", "TO-92", "Ceramic"))]
     parts = Classifier()
-    for part in marked:
-        parts = parts.with_examples([render(part, seed) for seed in range(5)], part)
+    for part in [*marked, "LED red", "Diode 1N4148", "Resistor 1 kΩ", "TO-220 LM7805"]:
+        parts = parts.with_examples([render(part, seed) for seed in range(shots)], part)
     truth = marked * 15
     answers = parts.predict([render(part, 100 + seed) for seed, part in enumerate(truth)])
     wrong = [each for each, part in zip(answers, truth, strict=True) if each.label != part]

@@ -10,7 +10,7 @@ from ec_fewshot.progress import Progress
 from ec_fewshot.reading import read_in_chunks
 from labeling.store import Store
 from labeling.store.catalog import Item
-from labeling.store.labels import Label
+from labeling.store.states import Label
 
 _LOSSLESS = ("PNG", "TIFF", "BMP", "GIF")
 
@@ -26,7 +26,7 @@ class Copies:
     """The labels at one moment. Iterating makes their photos' copies, a few at a time."""
 
     def __init__(self, store: Store, progress: Progress) -> None:
-        self.labels = sorted(store.labels.current(), key=lambda label: label.item_id)
+        self.labels = sorted(store.states.labels(), key=lambda label: label.item_id)
         self.class_names = sorted({label.name for label in self.labels})
         self._items = store.catalog.items([label.item_id for label in self.labels])
         self._progress = progress

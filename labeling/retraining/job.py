@@ -13,12 +13,12 @@ from ec_fewshot.training.run import train
 from labeling.retraining.runs import Outcome
 from labeling.serving import Serving
 from labeling.store import Store
-from labeling.store.labels import Label
+from labeling.store.states import Label
 
 
 def retrain(store: Store, serving: Serving, recipe: Recipe, progress: Progress) -> Outcome:
     """Nothing that is served changes before the last step, which is one transaction."""
-    labels, incumbent = store.labels.current(), serving.encoder(store.versions.served())
+    labels, incumbent = store.states.labels(), serving.encoder(store.versions.served())
     frozen = serving.support(Encoder(), labels, progress)
     groups = check_groups(frozen, incumbent.trained_on)
     if reason := _why_not(frozen, len(groups)):

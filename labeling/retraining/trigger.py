@@ -22,9 +22,9 @@ class Trigger:
 
     def labels_to_go(self) -> int:
         """Return how many more labels start a run. A larger workspace takes more to change."""
-        older, newer = self._store.labels.count_around(self._store.settings.get(_LAST_POSITION, 0))
+        older, newer = self._store.states.count_around(self._store.settings.get(_LAST_POSITION, 0))
         return max(0, max(_LEAST_NEW_LABELS, round(_GROWTH * older)) - newer)
 
     def reset(self) -> None:
         """Count from here. Every attempt does this, or a failing run would be tried in a loop."""
-        self._store.settings.set(_LAST_POSITION, self._store.labels.revision().last_event)
+        self._store.settings.set(_LAST_POSITION, self._store.actions.revision()[0])

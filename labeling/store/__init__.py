@@ -2,11 +2,16 @@
 
 from pathlib import Path
 
+from labeling.store.actions import Actions
+from labeling.store.audit import Audit
 from labeling.store.catalog import Catalog
 from labeling.store.classes import Classes
 from labeling.store.database import Database
 from labeling.store.labels import LabelLog
+from labeling.store.opinions import Opinions
+from labeling.store.people import People
 from labeling.store.settings import Settings
+from labeling.store.states import States
 from labeling.store.versions import Versions
 
 
@@ -16,5 +21,10 @@ class Store:
         self.catalog = Catalog(self.database, folder / "photos")
         self.classes = Classes(self.database)
         self.labels = LabelLog(self.database)
+        self.actions = Actions(self.database)
+        self.states = States(self.database)
+        self.people = People(self.database)
         self.settings = Settings(self.database)
+        self.opinions = Opinions(self.database, self.settings)
+        self.audit = Audit(self.database, self.settings)
         self.versions = Versions(self.database, folder / "models")

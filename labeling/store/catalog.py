@@ -2,14 +2,18 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ec_fewshot import UserError
 from ec_fewshot.files import write_durably
 from ec_fewshot.folders import readable
+from labeling.store import states
 from labeling.store.database import Database, now
+
+_SWEPT = "erasures_are_swept"
+_ERASED_ITEMS = "SELECT id FROM items WHERE photo_id IN erasures"
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,35 @@ class Catalog:
         return self._file(photo_id).is_file()
 
     def photo_count(self) -> int:
-        return self._database.column("SELECT count(*) FROM photos")[0]
+        return self._database.column("SELECT count(*) FROM photos WHERE id NOT IN erasures")[0]
+
+    def is_erased(self, photo_id: str) -> bool:
+        return bool(self._database.rows("SELECT 1 FROM erasures WHERE photo_id = ?", photo_id))
+
+    def erase(self, photo_ids: Sequence[str]) -> None:
+        """Forget these photos' names, and keep them out from now on. `sweep` deletes the files."""
+        wanted = [json.dumps(list(photo_ids))]
+        with self._database.transaction() as connection:
+            connection.execute(
+                "INSERT OR IGNORE INTO erasures SELECT value FROM json_each(?)", wanted
+            )
+            connection.execute("UPDATE photos SET name = '' WHERE id IN erasures")
+            connection.execute("DELETE FROM settings WHERE name = ?", [_SWEPT])
+            states.refresh(connection, [id for (id,) in connection.execute(_ERASED_ITEMS)])
+
+    def sweep(self, forget: Callable[[list[str]], None]) -> None:
+        """Delete erased originals, and `forget` their items. What a crash cut short is redone."""
+        erased = self._database.column(
+            "SELECT photo_id FROM erasures "
+            "WHERE NOT EXISTS (SELECT 1 FROM settings WHERE name = ?)",
+            _SWEPT,
+        )
+        if erased:
+            for id in erased:
+                self._file(id).unlink(missing_ok=True)
+            forget(self._database.column(_ERASED_ITEMS))
+            self._database.rows("REPLACE INTO settings VALUES (?, 'true')", _SWEPT)
+            self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # old pages hold the names
 
     def items(self, ids: Sequence[str]) -> list[Item]:
         rows = self._database.rows(

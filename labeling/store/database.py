@@ -12,9 +12,20 @@ from typing import Any
 from ec_fewshot import UserError
 
 FILE = "workspace.sqlite"
-FORMAT_VERSION = 1
-_APPEND_ONLY = ("actions", "events", "supersessions")
+FORMAT_VERSION = 2
+_APPEND_ONLY = ("actions", "events", "supersessions", "class_edits", "erasures")
 _WAIT_SECONDS = 30
+_SCHEMA, DERIVE_STATES = (
+    (files(__package__) / name).read_text(encoding="utf-8") for name in ("schema.sql", "states.sql")
+)
+_UPGRADES = {
+    0: "",
+    1: """
+        ALTER TABLE actions ADD COLUMN kind TEXT NOT NULL DEFAULT 'label';
+        DROP VIEW labels; DROP VIEW conflicts; DROP VIEW standing_answers; DROP VIEW live_events;
+    """,
+}
+"""Format version -> what it takes before schema.sql can run."""
 
 
 def is_workspace(folder: Path) -> bool:
@@ -34,9 +45,9 @@ class Database:
 
     def __init__(self, folder: Path) -> None:
         self._file = folder / FILE
-        if self._format_version() == 0:
-            self._create()
-        if self._format_version() > FORMAT_VERSION:
+        if (version := self._format_version()) < FORMAT_VERSION:
+            self._upgrade(version)
+        if version > FORMAT_VERSION:
             raise UserError(f"{folder} is from a newer ec-fewshot; upgrade to open it")
 
     def rows(self, query: str, *parameters: Any) -> list[Any]:
@@ -58,7 +69,8 @@ class Database:
         try:
             with closing(sqlite3.connect(self._file, _WAIT_SECONDS, isolation_level=None)) as db:
                 db.executescript(
-                    "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
+                    "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+                    "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY"
                 )
                 yield db
         except sqlite3.IntegrityError:
@@ -71,10 +83,9 @@ class Database:
     def _format_version(self) -> int:
         return self.column("PRAGMA user_version")[0]
 
-    def _create(self) -> None:
-        schema = (files(__package__) / "schema.sql").read_text(encoding="utf-8")
+    def _upgrade(self, version: int) -> None:
         guards = "".join(
-            f"CREATE TRIGGER {table}_no_{verb} BEFORE {verb} ON {table} "
+            f"CREATE TRIGGER IF NOT EXISTS {table}_no_{verb} BEFORE {verb} ON {table} "
             "BEGIN SELECT RAISE(ABORT, 'the label log is append-only'); END;"
             for table in _APPEND_ONLY
             for verb in ("update", "delete")
@@ -82,9 +93,10 @@ class Database:
         try:
             with self._connection() as connection:
                 connection.executescript(
-                    f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {schema} {guards}"
+                    f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {_UPGRADES[version]} {_SCHEMA}"
+                    f"{guards} CREATE TEMP TABLE touched AS SELECT id FROM items; {DERIVE_STATES};"
                     f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
                 )
         except UserError:
-            if self._format_version() == 0:  # otherwise another process made it first
+            if self._format_version() == version:  # otherwise another process was first
                 raise

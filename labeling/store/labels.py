@@ -1,47 +1,32 @@
-"""The append-only label log. What currently holds is derived from it, in schema.sql's views."""
+"""Writing answers to the append-only log."""
 
-import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from functools import cache
+from typing import get_args
 
 from ec_fewshot import UserError
 from ec_fewshot.photos import content_id
-from labeling.store.classes import class_id
-from labeling.store.database import Database, new_id, now
-
-OWNER = "owner"
-Origin = Literal["chosen", "confirmed", "imported", "model"]
+from labeling.store import actions, states
+from labeling.store.actions import OWNER, LabelKind
+from labeling.store.classes import SET_ASIDE, checked_name, class_id
+from labeling.store.database import Database, new_id
+from labeling.store.states import Origin
 
 
 @dataclass(frozen=True)
 class Answer:
     item_id: str
-    label: str
+    label: str | None
+    """None sets the item aside: it is not a part, or is unusable."""
     origin: Origin = "chosen"
+    class_id: str | None = None
+    """The class that `label` named when it was given. It may have been renamed or merged since."""
 
     def __post_init__(self) -> None:
         if self.origin not in get_args(Origin):
             raise UserError(f"an answer's origin is one of: {', '.join(get_args(Origin))}")
-
-
-@dataclass(frozen=True)
-class Label:
-    """What people currently say an item is."""
-
-    item_id: str
-    class_id: str
-    name: str
-    origin: Origin
-
-
-@dataclass(frozen=True)
-class Revision:
-    """Changes whenever the log does."""
-
-    last_action: int
-    last_event: int
 
 
 class LabelLog:
@@ -49,7 +34,11 @@ class LabelLog:
         self._database = database
 
     def record(
-        self, answers: Sequence[Answer], author: str = OWNER, action_id: str | None = None
+        self,
+        answers: Sequence[Answer],
+        action_id: str | None = None,
+        author: str = OWNER,
+        kind: LabelKind = "label",
     ) -> str:
         """Save answers as one action, and return its id.
 
@@ -57,118 +46,73 @@ class LabelLog:
         """
         action_id = action_id or new_id()
         with self._database.transaction() as connection:
-            if _begin_action(connection, action_id, author):
-                for answer in answers:
-                    _append(connection, new_id(), action_id, answer, _replaced(connection, answer))
+            if actions.begin(connection, action_id, author, kind):
+                append_answers(connection, action_id, answers, kind)
         return action_id
 
-    def record_import(self, connection: sqlite3.Connection, action_id: str, answer: Answer) -> None:
-        """Save a label from a folder. It replaces nothing, so a different one makes a conflict.
+    def record_import(
+        self, connection: sqlite3.Connection, action_id: str, answer: Answer, author: str = OWNER
+    ) -> None:
+        """Save a label that a photo came with. It replaces nothing, so another makes a conflict.
 
-        Its id follows from its content: importing a folder again never revives a corrected label.
+        Its id follows from its content: importing a folder again never revives a corrected label,
+        nor a class that has been renamed.
         """
-        label = class_id(connection, answer.label)
-        id = content_id(f"{answer.item_id} {label}".encode())[:32]
-        known = connection.execute("SELECT 1 FROM events WHERE id = ?", (id,)).fetchone()
-        if not known and label not in _standing_classes(connection, answer.item_id):
-            _begin_action(connection, action_id, OWNER)
-            _append(connection, id, action_id, answer, [])
-
-    def undo(self, action_id: str, author: str = OWNER) -> None:
-        """Void one of the author's own actions. What it had replaced stands again."""
-        with self._database.transaction() as connection:
-            query = "SELECT 1 FROM actions WHERE id = ? AND author = ? AND undoes IS NULL"
-            if not connection.execute(query, (action_id, author)).fetchone():
-                raise UserError("there is no such action of yours to undo")
-            _begin_action(connection, new_id(), author, undoes=action_id)
-
-    def current(self) -> list[Label]:
-        """Return people's labels, oldest first, without those in conflict."""
-        rows = self._database.rows(
-            "SELECT item_id, class_id, name, origin FROM labels "
-            "JOIN classes ON classes.id = class_id ORDER BY position"
+        name = checked_name(answer.label or "")
+        is_guess = answer.origin == "model"
+        id = content_id(f"{answer.item_id} {name}{' model' * is_guess}".encode())[:32]
+        known = connection.execute(
+            "SELECT 1 FROM events WHERE id = ?1 UNION ALL SELECT 1 FROM standing_answers "
+            "WHERE item_id = ?2 AND name = ?3 AND (?4 OR origin <> 'model')",
+            (id, answer.item_id, name, is_guess),
         )
-        return [Label(*row) for row in rows]
-
-    def of_class(self, name: str, limit: int, offset: int = 0) -> list[str]:
-        """Return the ids of a class's items, newest first."""
-        return self._database.column(
-            "SELECT item_id FROM labels WHERE item_id IN "
-            "(SELECT item_id FROM events JOIN classes ON classes.id = class_id WHERE name = ?1) "
-            "AND class_id IN (SELECT id FROM classes WHERE name = ?1) "
-            "ORDER BY position DESC LIMIT ?2 OFFSET ?3",
-            name,
-            limit,
-            offset,
-        )
-
-    def conflicts(self) -> dict[str, list[str]]:
-        """Return, for each item whose answers disagree, the classes that they name."""
-        rows = self._database.rows(
-            "SELECT item_id, json_group_array(DISTINCT name) FROM standing_answers "
-            "JOIN classes ON classes.id = class_id "
-            "WHERE item_id IN (SELECT item_id FROM conflicts) GROUP BY item_id"
-        )
-        return {item: sorted(json.loads(names)) for item, names in rows}
-
-    def unlabeled(self, limit: int = -1, without: Sequence[str] = ()) -> list[str]:
-        """Return items that no person has answered for. Ids are hashes, so the order is random."""
-        return self._database.column(
-            f"SELECT id {_UNLABELED} AND id NOT IN (SELECT value FROM json_each(?)) "
-            "ORDER BY id LIMIT ?",
-            json.dumps(list(without)),
-            limit,
-        )
-
-    def unlabeled_count(self) -> int:
-        return self._database.column(f"SELECT count(*) {_UNLABELED}")[0]
-
-    def count_around(self, position: int) -> tuple[int, int]:
-        """Return how many current labels came up to this event, and how many after it."""
-        query = "SELECT count(*), coalesce(sum(position > ?), 0) FROM labels"
-        [(total, newer)] = self._database.rows(query, position)
-        return total - newer, newer
-
-    def revision(self) -> Revision:
-        query = "SELECT (SELECT max(rowid) FROM actions), (SELECT max(rowid) FROM events)"
-        [(action, event)] = self._database.rows(query)
-        return Revision(action or 0, event or 0)
+        if not known.fetchone():
+            actions.begin(connection, action_id, author, "import")
+            _append(connection, id, action_id, answer, class_id(connection, name), [])
+            states.refresh(connection, [answer.item_id])
 
 
-_UNLABELED = "FROM items WHERE id NOT IN (SELECT item_id FROM standing_answers)"
+def append_answers(
+    connection: sqlite3.Connection, action_id: str, answers: Sequence[Answer], kind: LabelKind
+) -> None:
+    @cache
+    def class_of(label: str | None, id: str | None) -> str:
+        if label is None:
+            return SET_ASIDE
+        found = connection.execute("SELECT name FROM class_names WHERE id = ?", (id,)).fetchone()
+        if found and not found[0]:
+            raise UserError(f"the class {label} has been deleted; choose another")
+        return id if id and found else class_id(connection, label)
+
+    for answer in answers:
+        # A guess confirmed in a stale grid, or a second opinion, must not bury someone's label.
+        corrects = kind == "review" or (kind == "label" and answer.origin == "chosen")
+        replaced = _events_of(connection, answer.item_id) if corrects else []
+        label = class_of(answer.label, answer.class_id)
+        _append(connection, new_id(), action_id, answer, label, replaced)
+    actions.refresh_states(connection, action_id)
 
 
-def _begin_action(
-    connection: sqlite3.Connection, id: str, author: str, undoes: str | None = None
-) -> bool:
-    query = "INSERT OR IGNORE INTO actions VALUES (?, ?, ?, ?)"
-    return bool(connection.execute(query, (id, author, now(), undoes)).rowcount)
-
-
-def _replaced(connection: sqlite3.Connection, answer: Answer) -> list[str]:
-    """Only a choice replaces: a guess confirmed in a stale grid must not bury someone's label.
-
-    It replaces every earlier event, so that undoing one in between revives none of them.
-    """
-    if answer.origin != "chosen":
-        return []
-    query = "SELECT id FROM events WHERE item_id = ?"
-    return [id for (id,) in connection.execute(query, (answer.item_id,))]
-
-
-def _standing_classes(connection: sqlite3.Connection, item_id: str) -> set[str]:
-    query = "SELECT class_id FROM standing_answers WHERE item_id = ?"
-    return {id for (id,) in connection.execute(query, (item_id,))}
+def _events_of(connection: sqlite3.Connection, item_id: str) -> list[str]:
+    """A correction replaces them all, so that undoing one in between revives none."""
+    return [
+        id for (id,) in connection.execute("SELECT id FROM events WHERE item_id = ?", [item_id])
+    ]
 
 
 def _append(
-    connection: sqlite3.Connection, id: str, action_id: str, answer: Answer, replaced: list[str]
+    connection: sqlite3.Connection,
+    id: str,
+    action_id: str,
+    answer: Answer,
+    class_id: str,
+    replaced: list[str],
 ) -> None:
     if not connection.execute("SELECT 1 FROM items WHERE id = ?", (answer.item_id,)).fetchone():
         raise UserError("that photo is not in this workspace; reload the page")
     connection.execute(
         "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
-        (id, action_id, answer.item_id, class_id(connection, answer.label), answer.origin),
+        (id, action_id, answer.item_id, class_id, answer.origin),
     )
     connection.executemany(
         "INSERT INTO supersessions VALUES (?, ?)", [(old, id) for old in replaced]

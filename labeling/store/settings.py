@@ -19,3 +19,10 @@ class Settings:
     def set(self, name: str, value: object) -> None:
         with self._database.transaction() as connection:
             connection.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
+
+    def set_once(self, name: str, value: Value) -> Value:
+        """Return the setting, which gets this value if it has none."""
+        with self._database.transaction() as connection:
+            query = "INSERT OR IGNORE INTO settings VALUES (?, ?)"
+            connection.execute(query, (name, json.dumps(value)))
+        return self.get(name, value)

@@ -1,15 +1,27 @@
-"""Who is the owner: whoever holds the key. An address proves nothing, as tunnels look local."""
+"""Who is calling: whoever their key says. An address proves nothing, as tunnels look local."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable
+from typing import get_args
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from labeling.home import home
+from labeling.store.actions import OWNER
+from labeling.store.people import Person, Right
+from labeling.workspace import Workspace
 
-_COOKIE = "ec_fewshot_key"
+OWN = "own"
+"""The right that cannot be given away: to train, delete, publish and invite."""
+THE_OWNER = Person(OWNER, "The owner", frozenset([*get_args(Right), OWN]))
+VISITOR = Person("visitor", "A visitor", frozenset())
+
+Identify = Callable[[Request, Workspace], Person]
+
+# Two cookies, so that an owner who tries an invitation stays the owner.
+_COOKIES = {"key": "ec_fewshot_key", "invite": "ec_fewshot_invite"}
 _COOKIE_SECONDS = 365 * 24 * 3600
 
 
@@ -23,12 +35,18 @@ def owner_key() -> str:
     return file.read_text().strip()
 
 
-def holds_key(cookies: Mapping[str, str], key: str) -> bool:
-    return _matches(cookies.get(_COOKIE, ""), key)
+def by_keys(key: str) -> Identify:
+    def identify(request: Request, workspace: Workspace) -> Person:
+        if _matches(request.cookies.get(_COOKIES["key"], ""), key):
+            return THE_OWNER
+        invitation = request.cookies.get(_COOKIES["invite"])
+        return (workspace.people.holder_of(invitation) if invitation else None) or VISITOR
+
+    return identify
 
 
 class KeyToCookie:
-    """Turns `?key=` into a cookie that scripts cannot read, and takes it out of the address bar."""
+    """Turns a link's key into a cookie that scripts cannot read, and clears the address bar."""
 
     def __init__(self, app: ASGIApp, key: str) -> None:
         self._app = app
@@ -37,10 +55,10 @@ class KeyToCookie:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         app = self._app
         if scope["type"] == "http" and scope["path"] == "/":
-            offered = Request(scope).query_params.get("key", "")
-            if _matches(offered, self._key):
-                app = RedirectResponse("./", status_code=303)
-                app.set_cookie(_COOKIE, self._key, _COOKIE_SECONDS, httponly=True, samesite="lax")
+            for name, offered in Request(scope).query_params.items():
+                if name == "invite" or (name == "key" and _matches(offered, self._key)):
+                    app = RedirectResponse("./", status_code=303)
+                    app.set_cookie(_COOKIES[name], offered, _COOKIE_SECONDS, httponly=True)
         await app(scope, receive, send)
 
 

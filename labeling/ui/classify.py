@@ -6,10 +6,11 @@ import random
 from ec_fewshot import PhotoError, UserError
 from ec_fewshot.photos import read_photo
 from labeling.demo import PARTS, render
-from labeling.store.labels import Origin
+from labeling.store.actions import LabelKind
+from labeling.store.states import Origin
 from labeling.tables import PREDICTION_COLUMNS, prediction_row, write_csv
 from labeling.thumbnails import picture_url
-from labeling.ui.site import Call, for_anyone, for_owner
+from labeling.ui.site import Call, for_anyone, needs
 from labeling.ui.uploads import Upload, read_upload
 
 _TOP_CLASSES = 5
@@ -21,7 +22,7 @@ _ROW_PICTURE_SIDE = 96
 def classify_photo(call: Call, photo: Upload) -> dict[str, object]:
     picture = read_upload(call, photo)
     [prediction] = call.workspace.classifier(call.progress).predict(picture)
-    neighbors = prediction.neighbors if call.is_owner else ()
+    neighbors = prediction.neighbors if call.person.rights else ()
     urls = call.workspace.thumbnails([neighbor.id for neighbor in neighbors])
     return {
         "url": picture_url(picture),
@@ -32,7 +33,7 @@ def classify_photo(call: Call, photo: Upload) -> dict[str, object]:
             {"url": urls[near.id], "label": near.label, "similarity": near.similarity}
             for near in neighbors
         ],
-        "can_teach": call.is_owner,
+        "can_teach": "add" in call.person.rights,
     }
 
 
@@ -59,10 +60,11 @@ def classify_photos(call: Call, photos: list[Upload]) -> dict[str, object]:
     return {"rows": shown, "csv": table.getvalue(), "skipped": skipped}
 
 
-@for_owner
+@needs("add")
 def teach(call: Call, photo: Upload, label: str, confirmed: bool) -> str:
     origin: Origin = "confirmed" if confirmed else "chosen"
-    return call.workspace.teach(call.uploaded(photo["path"]), label, origin)
+    kind: LabelKind = "label" if "review" in call.person.rights else "desk"
+    return call.workspace.teach(call.uploaded(photo["path"]), label, origin, call.person.id, kind)
 
 
 @for_anyone

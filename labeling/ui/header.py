@@ -1,20 +1,26 @@
-"""The header: what this workspace is, and the step from the demo to one's own."""
+"""The header: what this workspace is, who is looking, and the step from the demo to one's own."""
 
+from labeling.ui.access import OWN
 from labeling.ui.site import Call, for_anyone, for_owner
 
 
 @for_anyone
 def overview(call: Call) -> dict[str, object]:
-    site = call.site
-    public: dict[str, object] = {"is_owner": call.is_owner, "is_demo": site.is_demo(call.workspace)}
-    if not call.is_owner:
-        return public
-    return public | {
-        "status": call.workspace.status(),
-        "folder": str(call.workspace.folder),
-        "has_demo": site.own_folder is not None,
-        "has_own": site.has_own(),
-    }
+    site, person, workspace = call.site, call.person, call.workspace
+    seen: dict[str, object] = {"rights": person.rights, "is_demo": site.is_demo(workspace)}
+    if person.rights:
+        seen |= {
+            "name": person.name,
+            "status": workspace.status(),
+            "scope": f"{workspace.id}/{person.id}",
+        }
+    if OWN in person.rights:
+        seen |= {
+            "folder": str(workspace.folder),
+            "has_demo": site.own_folder is not None,
+            "has_own": site.has_own(),
+        }
+    return seen
 
 
 @for_owner

@@ -3,54 +3,116 @@
 from dataclasses import asdict
 from typing import Any
 
+from labeling.auto_accept import Check
+from labeling.desk.batch import Queue, Request
+from labeling.store.actions import LabelKind
 from labeling.store.labels import Answer
 from labeling.thumbnails import picture_url
-from labeling.ui.site import Call, for_owner
+from labeling.ui.site import Call, for_owner, needs
 
-_GRID = 18
-_REFERENCES = 3
-_ZOOM_SIDE = 1600
+_LARGEST_GRID = 60
+_REFERENCES = 4
+_RIVALS = 3
+_ZOOM_SIDE = 4096
+_RIGHTS: dict[LabelKind, str] = {"desk": "label", "second": "label", "review": "review"}
 
 
-@for_owner
-def next_grid(call: Call, skipped: list[str]) -> dict[str, object]:
+@needs("label")
+def next_grid(
+    call: Call,
+    size: int,
+    queue: str,
+    like: str | None,
+    seat: str,
+    skipped: list[str],
+    keeping: list[str],
+) -> dict[str, object]:
     workspace = call.workspace
-    batch = workspace.next_batch(_GRID, skipped, call.progress)
+    if Queue(queue).is_review:
+        call.require("review")
+    size = min(size, _LARGEST_GRID)
+    request = Request(size, skipped, Queue(queue), like, call.person.id, seat, keeping)
+    batch = workspace.desk.next_batch(request, call.progress)
     urls = workspace.thumbnails([question.item_id for question in batch.questions])
     guesses = {question.guess for question in batch.questions if question.guess}
     return {
         "reason": batch.reason,
+        "kind": batch.kind,
         "tiles": [
             asdict(question) | {"url": urls[question.item_id]} for question in batch.questions
         ],
-        "references": [
-            (name, list(workspace.thumbnails(workspace.items_of(name, _REFERENCES)).values()))
-            for name in guesses
-        ],
+        "references": [(name, _references(call, name)) for name in guesses],
+        "class_ids": list(workspace.classes.ids().items()),
     }
 
 
-@for_owner
+@needs("label")
+def hold(call: Call, seat: str, item_ids: list[str]) -> None:
+    call.workspace.desk.hold(call.person.id, seat, item_ids[: 4 * _LARGEST_GRID])
+
+
+@needs("label")
+def leave(call: Call, seat: str) -> None:
+    call.workspace.desk.leave(call.person.id, seat)
+
+
+@needs("label")
 def anticipate(call: Call, item_ids: list[str]) -> None:
-    call.workspace.anticipate(item_ids)
+    call.workspace.anticipate(item_ids[:_LARGEST_GRID])
 
 
-@for_owner
-def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str) -> str:
-    return call.workspace.label(
-        [
-            Answer(each["item_id"], each["label"], "confirmed" if each["confirmed"] else "chosen")
-            for each in answers
-        ],
-        action_id,
-    )
+@needs("label", "review")
+def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str, kind: LabelKind) -> str:
+    call.require(_RIGHTS[kind])
+    given = [
+        Answer(
+            each["item_id"],
+            each["label"],
+            "confirmed" if each["confirmed"] else "chosen",
+            each.get("class_id"),
+        )
+        for each in answers
+    ]
+    return call.workspace.label(given, action_id, call.person.id, kind)
 
 
-@for_owner
+@needs("label", "add", "review")
 def undo(call: Call, action_id: str) -> None:
-    call.workspace.undo(action_id)
+    call.workspace.undo(action_id, call.person.id)
+
+
+@needs("label", "add", "review")
+def redo(call: Call, action_id: str) -> None:
+    call.workspace.redo(action_id, call.person.id)
+
+
+@needs("label", "review")
+def zoom(call: Call, item_id: str, rivals: list[str]) -> dict[str, object]:
+    return {
+        "url": picture_url(call.workspace.picture(item_id, _ZOOM_SIDE)),
+        "references": [(name, _references(call, name)) for name in rivals[:_RIVALS]],
+    }
+
+
+@needs("label")
+def audit_state(call: Call) -> Check | None:
+    return call.workspace.auto_accept.check()
 
 
 @for_owner
-def zoom(call: Call, item_id: str) -> str:
-    return picture_url(call.workspace.picture(item_id, _ZOOM_SIDE))
+def start_audit(call: Call, error_rate: float) -> Check:
+    return call.workspace.auto_accept.start(error_rate, call.progress)
+
+
+@for_owner
+def accept_guesses(call: Call) -> str:
+    return call.workspace.auto_accept.accept()
+
+
+@for_owner
+def discard_audit(call: Call) -> None:
+    call.workspace.auto_accept.discard()
+
+
+def _references(call: Call, name: str) -> list[str]:
+    return list(call.workspace.thumbnails(call.workspace.items_of(name, _REFERENCES)).values())

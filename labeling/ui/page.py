@@ -1,15 +1,25 @@
 """The page's frame: the header, and one tab for each script."""
 
 from importlib.resources import files
+from typing import cast
 
 import gradio as gr
+from starlette.requests import Request
 
 # Importing a tab's module registers its handlers.
-from labeling.ui import classify, compare, export, header, label, model, parts  # noqa: F401
+from labeling.ui import classify, compare, export, header, label, model, parts, people  # noqa: F401
 from labeling.ui.site import Site
 
-_TABS = ("Classify", "Compare", "Label", "Parts", "Model", "Export")
-_SHARED_SCRIPTS = ("common.js", "picker.js")
+_TABS = {
+    "Classify": ("picker", "class-picker"),
+    "Compare": ("picker",),
+    "Label": ("class-picker", "zoom", "outbox", "grid", "auto-accept", "desk-keys"),
+    "Parts": ("picker", "class-picker", "zoom", "class-view", "map", "changes"),
+    "People": (),
+    "Model": (),
+    "Export": (),
+}
+"""Title -> the scripts that come between common.js and the tab's own."""
 _UPLOAD_SECONDS = 24 * 3600
 
 THEME = gr.themes.Base(
@@ -33,24 +43,24 @@ def build_page(site: Site) -> gr.Blocks:
     ) as page:
         _view(site, "header")
         with gr.Tabs():
-            for title in _TABS:
+            for title, scripts in _TABS.items():
                 with gr.Tab(title):
-                    _view(site, title.lower())
+                    _view(site, title.lower(), *scripts)
     return page
 
 
-def _view(site: Site, name: str) -> None:
+def _view(site: Site, name: str, *scripts: str) -> None:
     """The script builds its own elements: Gradio's templates would run users' text as code."""
 
     def call(message: dict[str, object], request: gr.Request) -> object:
-        return site.call(message, request)
+        return site.call(message, cast(Request, request))
 
     def progress(job: str) -> object:
         return site.progress(job)
 
     gr.HTML(
         html_template=f'<div class="ecf" id="{name}-view"></div>',
-        js_on_load="\n".join(map(asset, (*_SHARED_SCRIPTS, f"{name}.js"))),
+        js_on_load="\n".join(asset(f"{script}.js") for script in ("common", *scripts, name)),
         server_functions=[call, progress],
         apply_default_css=False,
     )

@@ -2,17 +2,19 @@
 
 from pathlib import Path
 
-from labeling.ui.site import Call, for_owner
-from labeling.ui.uploads import Upload, as_on_users_disk
+from labeling.store.actions import Action
+from labeling.store.states import State
+from labeling.ui.site import Call, for_owner, needs
+from labeling.ui.uploads import Upload, as_on_users_disk, forget_transfers
 
 
-@for_owner
+@needs("add")
 def add_photos(
     call: Call, photos: list[Upload], label: str | None, unlabeled: bool
 ) -> dict[str, object]:
     with as_on_users_disk(call, photos) as folder:
         summary = call.workspace.add(
-            folder, label=label, unlabeled=unlabeled, progress=call.progress
+            folder, label=label, unlabeled=unlabeled, progress=call.progress, author=call.person.id
         )
     skipped = {
         Path(file).relative_to(folder).as_posix(): why for file, why in summary.skipped.items()
@@ -20,11 +22,57 @@ def add_photos(
     return {"summary": str(summary), "skipped": skipped}
 
 
-@for_owner
+@needs("add")
 def add_class(call: Call, name: str) -> None:
-    call.workspace.add_class(name)
+    call.workspace.classes.create(name)
+
+
+@needs("label", "add", "review")
+def class_photos(
+    call: Call, name: str, limit: int, offset: int, state: State = "labeled"
+) -> list[tuple[str, str]]:
+    workspace = call.workspace
+    return list(workspace.thumbnails(workspace.items_of(name, limit, offset, state)).items())
+
+
+@needs("label", "add", "review")
+def class_details(call: Call, name: str) -> dict[str, object]:
+    return {
+        "accepted": len(call.workspace.items_of(name, state="accepted")),
+        "class_ids": list(call.workspace.classes.ids().items()),
+    }
+
+
+@needs("label", "review")
+def thumbnail(call: Call, item_id: str) -> str:
+    return call.workspace.thumbnails([item_id])[item_id]
+
+
+@needs("label", "review")
+def embedding_map(call: Call) -> object:
+    return call.workspace.map(call.progress)
+
+
+@needs("label", "add", "review")
+def recent_actions(call: Call) -> list[Action]:
+    return call.workspace.recent_actions(call.person.id)
 
 
 @for_owner
-def class_photos(call: Call, name: str, limit: int, offset: int) -> list[tuple[str, str]]:
-    return list(call.workspace.thumbnails(call.workspace.items_of(name, limit, offset)).items())
+def rename_class(call: Call, name: str, new_name: str) -> str:
+    return call.workspace.classes.rename(name, new_name)
+
+
+@for_owner
+def merge_class(call: Call, name: str, into: str) -> str:
+    return call.workspace.classes.merge(name, into)
+
+
+@for_owner
+def delete_class(call: Call, name: str) -> str:
+    return call.workspace.classes.delete(name)
+
+
+@for_owner
+def erase_photos(call: Call, item_ids: list[str]) -> None:
+    forget_transfers(call, call.workspace.erase(item_ids))

@@ -16,7 +16,7 @@ from starlette.middleware import Middleware
 
 from ec_fewshot import UserError
 from ec_fewshot.photos import MAX_FILE_MB
-from labeling.ui.access import KeyToCookie, owner_key
+from labeling.ui.access import KeyToCookie, by_keys, owner_key
 from labeling.ui.page import THEME, asset, build_page
 from labeling.ui.site import Site
 from labeling.workspace import Workspace
@@ -40,7 +40,7 @@ def serve(
     with tempfile.TemporaryDirectory(prefix="ec-fewshot-", ignore_cleanup_errors=True) as transfers:
         # Gradio's own folder is shared by all its apps, and readable by all users of the machine.
         os.environ["GRADIO_TEMP_DIR"] = transfers
-        site = Site(workspace, key, Path(transfers), own_folder)
+        site = Site(workspace, by_keys(key), Path(transfers), own_folder)
         page = build_page(site)
         try:
             page.launch(
@@ -64,15 +64,22 @@ def serve(
         link = f"http://127.0.0.1:{page.server_port}/?key={key}"
         say(f"Open {link}")
         if lan:
-            say(
-                f"Others can classify and compare at http://{socket.gethostname()}:{page.server_port}"
-            )
+            site.address_for_others = f"http://{_own_address()}:{page.server_port}/"
+            say(f"Visitors: {site.address_for_others} Invite annotators in the People tab.")
         threading.Thread(target=_look_after, args=[site], daemon=True).start()
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         page.block_thread()
     # All is saved already, and a normal exit aborts if another thread is inside torch.
     os._exit(0)
+
+
+def _own_address() -> str:
+    """Return the address on the usual route out. Phones rarely resolve a host's name."""
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        if probe.connect_ex(("192.0.2.1", 9)):  # only picks a route: nothing is sent
+            return socket.gethostname()
+        return probe.getsockname()[0]
 
 
 def _look_after(site: Site) -> None:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import gradio as gr
 from fastapi.encoders import jsonable_encoder
+from starlette.requests import Request
 
 from ec_fewshot import UserError
 from ec_fewshot.progress import Progress
 from labeling.store.database import is_workspace
-from labeling.ui.access import holds_key
+from labeling.store.people import Person
+from labeling.ui.access import OWN, VISITOR, Identify
 from labeling.workspace import Workspace
 
 _CHOICE_COOKIE = "ec_fewshot_workspace"
@@ -25,8 +26,14 @@ class Call:
 
     site: "Site"
     workspace: Workspace
-    is_owner: bool
+    person: Person
     progress: Progress
+
+    def require(self, *any_of: str) -> None:
+        if any_of and self.person.rights.isdisjoint(any_of):
+            if any_of == (OWN,):
+                raise UserError("only the owner may do that")
+            raise UserError(f"you lack the right to {any_of[0]}; ask the owner for it")
 
     def uploaded(self, path: str) -> Path:
         """Return a file that the browser uploaded. The browser may name no other."""
@@ -36,29 +43,35 @@ class Call:
         return file
 
 
-HANDLERS: dict[str, tuple[_Handler, bool]] = {}
-"""Name -> (handler, whether a visitor may call it)."""
+HANDLERS: dict[str, tuple[_Handler, tuple[str, ...]]] = {}
+"""Name -> (handler, the rights of which a caller needs one)."""
 
 
-def for_owner(handler: _Handler) -> _Handler:
-    HANDLERS[handler.__name__] = (handler, False)
-    return handler
+def needs(*any_of: str) -> Callable[[_Handler], _Handler]:
+    def register(handler: _Handler) -> _Handler:
+        HANDLERS[handler.__name__] = (handler, any_of)
+        return handler
+
+    return register
 
 
-def for_anyone(handler: _Handler) -> _Handler:
-    HANDLERS[handler.__name__] = (handler, True)
-    return handler
+for_owner, for_anyone = needs(OWN), needs()
 
 
 class Site:
     def __init__(
-        self, workspace: Workspace, key: str, transfers: Path, own_folder: Path | None = None
+        self,
+        workspace: Workspace,
+        identify: Identify,
+        transfers: Path,
+        own_folder: Path | None = None,
     ) -> None:
         """With `own_folder`, `workspace` is the demo, and the owner may move on to that folder."""
         self._workspace = workspace
-        self._key = key
+        self._identify = identify
         self.transfers = transfers.resolve()
         self.own_folder = own_folder
+        self.address_for_others: str | None = None
         self._own: Workspace | None = None
         self._jobs: dict[str, tuple[str, int, int]] = {}
 
@@ -77,7 +90,7 @@ class Site:
     def is_demo(self, workspace: Workspace) -> bool:
         return self.own_folder is not None and workspace is self._workspace
 
-    def call(self, message: dict[str, Any], request: gr.Request) -> dict[str, Any]:
+    def call(self, message: dict[str, Any], request: Request) -> dict[str, Any]:
         """Run a handler. Failures are returned, since Gradio hands the page nothing for a raise."""
         job = str(message.get("job"))
 
@@ -85,13 +98,10 @@ class Site:
             self._jobs[job] = (stage, done, total)
 
         try:
-            handler, is_public = HANDLERS[message["name"]]
-            is_owner = holds_key(request.cookies, self._key)
-            if not (is_owner or is_public):
-                raise UserError("only the owner may do that; open the link that the server printed")
-            wants_own = is_owner and request.cookies.get(_CHOICE_COOKIE) == "own"
-            workspace = self.own_workspace() if wants_own and self.has_own() else self._workspace
-            value = handler(Call(self, workspace, is_owner, progress), **message["arguments"])
+            handler, rights = HANDLERS[message["name"]]
+            call = Call(self, *self._enter(request), progress)
+            call.require(*rights)
+            value = handler(call, **message["arguments"])
             return {"value": jsonable_encoder(value)}
         except UserError as error:
             return {"error": str(error)}
@@ -106,3 +116,13 @@ class Site:
     def progress(self, job: str) -> tuple[str, int, int] | None:
         """Report on a running call to whoever knows its random id."""
         return self._jobs.get(job)
+
+    def _enter(self, request: Request) -> tuple[Workspace, Person]:
+        """Return who is calling, and which workspace they are in."""
+        person = self._identify(request, self._workspace)
+        if self.has_own():
+            there = self._identify(request, self.own_workspace())
+            chose_it = OWN in there.rights and request.cookies.get(_CHOICE_COOKIE) == "own"
+            if chose_it or (person is VISITOR and there is not VISITOR):
+                return self.own_workspace(), there
+        return self._workspace, person

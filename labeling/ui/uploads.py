@@ -1,15 +1,15 @@
 """Files that the browser has uploaded."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypedDict
 
 from PIL import Image
 
 from ec_fewshot import PhotoError, UserError
-from ec_fewshot.photos import read_photo
+from ec_fewshot.photos import photo_id, read_photo
 from labeling.ui.site import Call
 
 
@@ -41,3 +41,11 @@ def as_on_users_disk(call: Call, uploads: Sequence[Upload]) -> Iterator[Path]:
             target.parent.mkdir(parents=True, exist_ok=True)
             target.hardlink_to(call.uploaded(upload["path"]))
         yield root
+
+
+def forget_transfers(call: Call, photo_ids: Collection[str]) -> None:
+    """Delete the uploads of these photos, and every archive, since it may hold them."""
+    for file in call.site.transfers.rglob("*"):
+        with suppress(PhotoError):
+            if file.is_file() and (file.suffix == ".zip" or photo_id(file) in photo_ids):
+                file.unlink()

@@ -55,8 +55,12 @@ def choose(view, button, files):
 
 
 def wait_for_grid(view):
-    expect(view.locator(".groups[aria-busy=false] .tile").first).to_be_visible()
+    expect(view.locator(".stage[aria-busy=false] .tile").first).to_be_visible()
     return view.locator(".tile").evaluate_all("tiles => tiles.map(tile => tile.dataset.item)")
+
+
+def shown_label(tile):
+    return tile.evaluate("tile => tile.querySelector('strong')?.textContent")
 
 
 def correct_grid(view, truth):
@@ -64,10 +68,7 @@ def correct_grid(view, truth):
     items = wait_for_grid(view)
     for item in items:
         tile = view.locator(f"[data-item='{item}']")
-        if (
-            tile.evaluate("tile => tile.closest('.group').querySelector('h3').textContent")
-            != truth[item]
-        ):
+        if shown_label(tile) != truth[item]:
             tile.click()
             view.page.keyboard.press("/")
             view.page.keyboard.insert_text(truth[item])
@@ -78,9 +79,9 @@ def correct_grid(view, truth):
 def confirm_grid(view):
     """Press Enter until every tile has been on screen and the save has gone out."""
     first = view.locator(".tile").first.get_attribute("data-item")
-    pending = view.locator(f".groups[aria-busy=false] [data-item='{first}']")
+    pending = view.locator(f".stage[aria-busy=false] [data-item='{first}']")
     for _ in range(10):
         view.page.wait_for_timeout(600)
-        if not pending.count() or view.get_by_role("alert").count():
+        if not pending.count():
             return
         view.page.keyboard.press("Enter")

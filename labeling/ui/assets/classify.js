@@ -47,15 +47,11 @@ function teaching(photo, answer) {
     announceChange();
     fill(intro);
     await showPhoto(photo);
-    status.done(`Saved as ${label}. `, button("Undo", status.guard(async () => {
-      await call("undo", { action_id });
-      announceChange();
-      await showPhoto(photo);
-    }), "link"));
+    showSaved(status, `Saved as ${label}.`, action_id, () => showPhoto(photo));
   };
   const isFirst = answer.label === null;
   return el(".stack.teach",
-    classForm(isFirst ? "It is…" : "That's wrong, it is…", "Teach", status.guard((name) => teach(name, false))),
+    classPicker(isFirst ? "It is…" : "That's wrong, it is…", "Teach", status.guard((name) => teach(name, false))),
     !isFirst && el(".row", button("That's right: keep it as an example", status.guard(() => teach(answer.label, true)))));
 }
 
@@ -83,11 +79,11 @@ fill(root, intro, picker({ prompt: "Drop or paste one photo of a part, or severa
   status.node, result, batch);
 onPaste(classify);
 onShown(status.guard(async () => {
-  const overview = await call("overview");
+  await updateOverview();
   if (overview.is_demo) {
     fill(intro, el(".row", "No photo at hand?", button("Try a rendered part", trySample)));
   } else {
-    fill(intro, overview.is_owner && overview.status.labeled === 0 && emptyState(
+    fill(intro, may("own") && overview.status.labeled === 0 && emptyState(
       "Start with two photos of each kind of part",
       "Add them under their class names, and classifying works at once. Then add the rest unlabeled, " +
         "and the Label tab asks you about the hard ones.",

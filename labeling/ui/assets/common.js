@@ -34,8 +34,15 @@ const NO_ANSWER = "the server did not answer; check that it is running, and try 
 /** Run a handler on the server. Resolves only with the server's own word that it succeeded. */
 async function call(name, args = {}, job = null) {
   const reply = await server.call({ name, arguments: args, job }).catch(() => null);
-  if (!reply || !("value" in reply)) throw new Error(reply?.error ?? NO_ANSWER);
+  if (!reply || !("value" in reply)) throw Object.assign(new Error(reply?.error ?? NO_ANSWER), { isRefusal: !!reply?.error });
   return reply.value;
+}
+
+/** Like `call`, for a page that is closing: it outlives the page, and gets no answer. */
+function callWhileLeaving(name, args) {
+  const component_id = window.gradio_config.components.find((each) => each.type === "html").id;
+  const body = JSON.stringify({ component_id, fn_name: "call", session_hash: "leaving", data: { name, arguments: args } });
+  fetch("gradio_api/component_server/", { method: "POST", headers: { "Content-Type": "application/json" }, body, keepalive: true });
 }
 
 /** A line that tells what is happening, what was saved, or, loudly, what failed. */
@@ -86,6 +93,19 @@ function notice() {
   };
 }
 
+/** Show a notice that an action was saved, with a way to take it back. */
+function showSaved(status, text, action_id, onChange) {
+  const offer = (name, message, next) => status.done(`${message} `, button(name === "undo" ? "Undo" : "Redo",
+    status.guard(async () => {
+      await call(name, { action_id });
+      announceChange();
+      await onChange();
+      next();
+    }), "link"));
+  const offerUndo = () => offer("undo", text, () => offer("redo", "Taken back.", offerUndo));
+  offerUndo();
+}
+
 const announceChange = () => document.dispatchEvent(new Event("ecf:changed"));
 
 /** Run `callback` each time `node` comes into view. */
@@ -102,40 +122,56 @@ function goToTab(title) {
 }
 
 const emptyState = (title, text, ...actions) => el(".empty", el("h2", title), el("p", text), el(".row", actions));
-const addPhotosButton = () => button("Add photos", () => goToTab("Parts"), "primary");
+const addPhotosButton = () => may("add") && button("Add photos", () => goToTab("Parts"), "primary");
 
-/** Fill the view with `content` for the owner, and refresh it each time it is shown. */
-function forOwner(content, refresh, status) {
-  fill(root, content);
+/** The server's last word on who is looking at what. */
+let overview = { rights: [] };
+const may = (...rights) => rights.some((right) => overview.rights.includes(right));
+const classNames = () => Object.keys(overview.status?.classes ?? {}).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+const updateOverview = async () => (overview = await call("overview"));
+
+/** Fill the view with `content` for those with one of the rights, and refresh it each time it is shown. */
+function forThoseWho(rights, content, refresh, status) {
+  const body = el(".stack", { hidden: true }, content);
+  const refusal = el("");
+  fill(root, body, refusal);
   onShown(status.guard(async () => {
-    const overview = await call("overview");
-    if (overview.is_owner) return refresh(overview.status);
-    fill(root, emptyState("Only for the owner", "Open the link that the server printed in its terminal."));
+    try {
+      await updateOverview();
+    } catch (error) {
+      body.hidden = false; // the failure shows there
+      throw error;
+    }
+    body.hidden = !may(...rights);
+    fill(refusal, body.hidden && (rights.includes("own")
+      ? emptyState("Only for the owner", "The owner's link is the one that the server printed in its terminal.")
+      : emptyState("Only for annotators", "Ask the owner for an invitation.")));
+    if (!body.hidden) await refresh(overview.status);
   }));
 }
+const forOwner = (...view) => forThoseWho(["own"], ...view);
 
-/** A text field that suggests the workspace's classes, and takes a new name as well. */
-function classField(label, placeholder) {
-  const options = el("datalist", { id: `classes-${randomId()}` });
-  const input = el("input", { type: "text", list: options.id, placeholder, ariaLabel: label, autocomplete: "off" });
-  input.onfocus = async () => {
-    const overview = await call("overview").catch(() => null);
-    fill(options, Object.keys(overview?.status?.classes ?? {}).map((value) => el("option", { value })));
-  };
-  return { input, node: el("span.field", input, options) };
-}
+const textField = (label, options = {}) =>
+  el("input", { type: "text", placeholder: label, ariaLabel: label, autocomplete: "off", ...options });
 
-/** A class field with a button. It calls `onName` with what was typed. */
-function classForm(label, action, onName) {
-  const field = classField(label, label);
+/** A text field with a button. It calls `onText` with what was typed. */
+function textForm(label, action, onText) {
+  const input = textField(label);
   const onsubmit = (event) => {
     event.preventDefault();
-    const name = field.input.value.trim();
-    if (!name) return field.input.focus();
-    field.input.value = "";
-    onName(name);
+    const text = input.value.trim();
+    if (!text) return input.focus();
+    input.value = "";
+    onText(text);
   };
-  return el("form.row", { onsubmit }, field.node, el("button.plain", { type: "submit" }, action));
+  return el("form.row", { onsubmit }, el("span.field", input), el("button.plain", { type: "submit" }, action));
+}
+
+/** Return the share that was typed in percent, with a point or a comma. */
+function typedShare(input) {
+  const number = Number(input.value.replace(",", ".").replace("%", "").trim() || NaN);
+  if (Number.isNaN(number)) throw new Error("type a number");
+  return number / 100;
 }
 
 const STATUS_WORDS = { sure: "✓ Sure", unsure: "? Unsure", unknown: "✕ Unknown part" };

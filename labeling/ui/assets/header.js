@@ -9,13 +9,13 @@ const startOwn = status.guard(async () => {
   switchWorkspace("own");
 });
 
-function banner(overview) {
-  if (!overview.is_owner) {
+function banner() {
+  if (overview.rights.length === 0) {
     return el(".banner", el("span", el("strong", "You are a visitor. "),
       overview.is_demo && "This demo's parts are rendered, not photographed. ",
-      "You can classify and compare. To label and teach, open the link that the server printed in its terminal."));
+      "You can classify and compare. To label, ask the owner for an invitation. The owner's link is in the server's terminal."));
   }
-  return overview.is_demo && el(".banner",
+  return overview.is_demo && may("own") && el(".banner",
     el("span", el("strong", "This is the demo. "), "Its parts are rendered, not photographed."),
     button(overview.has_own ? "Open my workspace" : "Start my own workspace", startOwn, "primary"));
 }
@@ -25,16 +25,17 @@ const counts = ({ classes, labeled, unlabeled, conflicts }) =>
   `${(unlabeled + conflicts).toLocaleString("en")} waiting`;
 
 const refresh = status.guard(async () => {
-  const overview = await call("overview");
-  const isOwn = overview.is_owner && !overview.is_demo;
+  await updateOverview();
+  const isOwn = may("own") && !overview.is_demo;
   status.clear();
   fill(root,
     el("header",
       el("h1", "ec-fewshot"),
       el("span.muted.grow", isOwn ? `Kept in ${overview.folder}` : "Sort electronic parts from a few photos of each"),
       isOwn && overview.has_demo && button("Back to the demo", () => switchWorkspace("demo"), "link"),
-      overview.is_owner && el("span.counts", counts(overview.status))),
-    banner(overview), status.node);
+      overview.name && !may("own") && el("strong", overview.name),
+      overview.status && el("span.counts", counts(overview.status))),
+    banner(), status.node);
 });
 
 fill(root, status.node);

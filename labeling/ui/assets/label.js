@@ -1,229 +1,269 @@
-const SAVE_TIMEOUT_MS = 45000;
 const LOOK_MS = 500; // a doubled Enter must not confirm the grid that just appeared
-const CHOICES = 5;
+const HOLD_MS = 10000;
+const TOOLBAR_PX = 92;
+const QUEUES = {
+  hard: "Hard look-alikes", confident: "Confirm the confident", new: "Possibly new parts", like: "More like one photo",
+  suspect: "Possibly wrong labels", disputed: "Disagreements", audit: "Auto-accept",
+};
+
+const seat = randomId();
+const skipped = new Set();
+const steps = { done: [], undone: [] }; // each is {undo, redo}, with the `grid` that it edits, if any
+let queue = "hard";
+let like = null;
+let grid = null;
+let upcoming = null; // a promise of the grid after this one
+let asking = Promise.resolve();
+let recentClasses = [];
+let isBusy = false;
+let paintedAt = 0;
 
 const status = notice();
 const saving = notice();
-const heading = el("h2.grow");
-const grid = el(".groups");
+const heading = el("h2.grow.reason");
+const stage = el(".stage");
+const left = el("span.row.left");
 const choices = el(".row.choices");
+const queues = el("select", { ariaLabel: "Queue", onchange: () => switchTo(queues.value) });
 const confirmButton = button("", () => confirmGrid(), "primary");
-const undoButton = button("Undo last save", () => undoSave());
-const nameForm = classForm("Other or new class", "Set", (name) => assign(name));
+const undoButton = button("Undo", () => step("undo"));
+const redoButton = button("Redo", () => step("redo"));
+const nameForm = classPicker("Find or make a class", "Set", (name) => answer(name));
 const nameField = nameForm.querySelector("input");
-const toolbar = el(".toolbar", { hidden: true },
-  el(".row", choices, nameForm, button("Skip", () => assign(null))),
-  el(".row", el("small.muted.grow.keys",
-    "Click or Space selects · arrows move · 1–5 pick a class · / types one · A selects all · S skips · Z zooms"),
-    confirmButton));
+const keyed = (text, key, onclick) => button([text, el("kbd", key)], onclick);
+const toolbar = el(".toolbar", { hidden: true }, choices, el(".row", nameForm,
+  keyed("Not a part", "X", () => answer(SET_ASIDE)), keyed("Skip", "S", () => answer(SKIP)),
+  keyed("Zoom", "Z", () => zoom(grid.current())), keyed("More like it", "M", () => switchTo("like", grid.current().item_id)),
+  el("span.grow"), confirmButton));
 
-let tiles = [];
-let cursor = 0;
-let skipped = [];
-let isBusy = false;
-let paintedAt = 0;
-let actionId = null;
-const savedActions = [];
+const outbox = makeOutbox(saving, {
+  onSaved: () => (announceChange(), refreshCounts()),
+  onRefused: (save) => steps.done.findLast((each) => each.save === save)?.reopen(),
+});
+const autoAccept = makeAutoAccept(status, {
+  onStarted: () => switchTo("audit"),
+  onDiscarded: () => switchTo("hard"),
+  async onAccepted(action_id, message) {
+    const change = (name) => async () => (await call(name, { action_id }), await reload());
+    remember({ undo: change("undo"), redo: change("redo") });
+    saving.done(message);
+    announceChange();
+    await switchTo("hard");
+  },
+});
 
-const selected = () => tiles.filter((tile) => tile.isSelected);
-const targets = () => (selected().length > 0 ? selected() : tiles.slice(cursor, cursor + 1));
-const offered = () => [...new Set(targets().flatMap((tile) => tile.choices))].slice(0, CHOICES);
+/** Ask for a grid, once the saves so far are in. One at a time, or the server could not tell what this page holds. */
+function ask(stageName, onScreen = []) {
+  const next = asking.then(outbox.flush).then(async () => {
+    const { size, rowHeight } = fitGrid(stage, TOOLBAR_PX);
+    const args = { size, queue, like, seat, skipped: [...skipped], keeping: [...onScreen, ...outbox.itemIds()] };
+    const batch = await (stageName ? status.call(stageName, "next_grid", args) : call("next_grid", args));
+    const made = makeGrid(batch, { onChange: drawBars, onAnswer: answer, onZoom: zoom });
+    made.node.style.setProperty("--row", `${rowHeight}px`);
+    await Promise.allSettled([...made.node.querySelectorAll("img")].map((image) => image.decode()));
+    return made;
+  });
+  asking = next.catch(() => {});
+  return next;
+}
 
-const watcher = new IntersectionObserver((entries) => {
-  for (const { target, intersectionRatio } of entries) {
-    if (intersectionRatio >= 0.6) target.dataset.seen = "yes";
-  }
-  drawConfirmButton();
-}, { threshold: 0.6, rootMargin: "0px 0px -90px 0px" }); // the toolbar covers the bottom
-
-async function load() {
-  const batch = await status.call("Finding the hard ones", "next_grid", { skipped });
-  const references = new Map(batch.references);
-  tiles = batch.tiles.map((tile) => ({ ...tile, label: tile.guess, isChosen: false, isSelected: false }));
-  const guesses = [...new Set(tiles.map((tile) => tile.guess))].sort((a, b) => (a === null) - (b === null));
-  tiles = guesses.flatMap((guess) => tiles.filter((tile) => tile.guess === guess));
-  cursor = 0;
-  actionId = null;
-  watcher.disconnect();
-  fill(heading, tiles.length > 0 && batch.reason);
-  fill(grid, guesses.map((guess) => el("section.card.group",
-    el(".row", el("h3.grow", guess ?? "No guess"),
-      guess && el(".references", { title: "Labeled examples" }, references.get(guess).map((url) => picture(url, "Example")))),
-    el(".tiles", tiles.filter((tile) => tile.guess === guess).map(tileNode)))));
-  if (tiles.length === 0) fill(grid, nothingLeft());
+function show(shown) {
+  grid = shown;
+  fill(heading, grid.tiles.length > 0 && grid.reason);
+  fill(stage, grid.tiles.length > 0 ? grid.node : queue !== "audit" && nothingLeft(grid.reason));
   paintedAt = performance.now();
-  call("anticipate", { item_ids: tiles.map((tile) => tile.item_id) }).catch(() => {}); // only saves time
-  tiles[0]?.node.focus({ preventScroll: true });
-  draw();
+  grid.draw();
+  if (!document.activeElement.matches("input")) grid.focus();
+  const { itemIds } = grid;
+  upcoming = itemIds.length === 0 ? null : pause(30) // after the paint
+    .then(() => grid === shown && ask(null, itemIds))
+    .then((next) => (call("anticipate", { item_ids: itemIds }).catch(() => {}), next))
+    .catch(() => null);
 }
 
-function nothingLeft() {
-  const again = button("Show the skipped ones", () => exclusively(() => ((skipped = []), load())));
-  return emptyState("No photos are waiting",
-    "Add photos without a class, and the ones that the model is least sure of come up here.",
-    addPhotosButton(), skipped.length > 0 && again);
+async function reload() {
+  const forgotten = grid?.isConfirmed ? null : grid;
+  for (const name of ["done", "undone"]) steps[name] = steps[name].filter((each) => !each.grid || each.grid !== forgotten);
+  [grid, upcoming] = [null, null];
+  await outbox.flush();
+  await refreshCounts();
+  show(await ask("Choosing photos"));
 }
 
-function tileNode(tile) {
-  tile.caption = el("span.caption");
-  tile.node = el("button.tile", { type: "button", "data-item": tile.item_id }, picture(tile.url), tile.caption);
-  tile.node.onclick = ({ shiftKey }) => {
-    const index = tiles.indexOf(tile);
-    const range = tiles.slice(Math.min(cursor, index), Math.max(cursor, index) + 1);
-    if (shiftKey) range.forEach((each) => (each.isSelected = true));
-    else tile.isSelected = !tile.isSelected;
-    cursor = index;
-    draw();
+function nothingLeft(reason) {
+  const again = button("Show the skipped ones", () => exclusively(() => (skipped.clear(), reload())));
+  return emptyState("Nothing to ask here", reason,
+    queue === "hard" ? addPhotosButton() : button("Back to the hard ones", () => switchTo("hard"), "primary"),
+    skipped.size > 0 && again,
+    queue === "hard" && may("review") && overview.status.conflicts > 0 &&
+      button(`Settle ${count(overview.status.conflicts, "disagreement")}`, () => switchTo("disputed")));
+}
+
+const refreshCounts = status.guard(async () => {
+  const { labeled, unlabeled, conflicts, auto_accepted, set_aside } = (await updateOverview()).status;
+  const finished = labeled + auto_accepted + set_aside;
+  fill(left, el("progress", { value: finished, max: finished + unlabeled + conflicts || 1, ariaLabel: "Labeled so far" }),
+    `${(unlabeled + conflicts).toLocaleString("en")} left`);
+  const isOffered = (name) => (name === "like" ? queue === name : may("review") || !["suspect", "disputed"].includes(name));
+  fill(queues, Object.entries(QUEUES).filter(([name]) => isOffered(name)).map(([value, title]) =>
+    el("option", { value, selected: value === queue }, value === "disputed" && conflicts > 0 ? `${title} (${conflicts})` : title)));
+  await autoAccept.update(queue === "audit");
+});
+
+/** The classes that the digits give. In a blind grid, they are the ones that this person used last. */
+function offered() {
+  const lists = grid.targets().map((tile) => tile.choices);
+  const likely = Array.from({ length: 9 }, (_, rank) => lists.map((list) => list[rank])).flat();
+  return [...new Set([...likely, ...recentClasses].filter(Boolean))].slice(0, 9);
+}
+
+function drawBars() {
+  toolbar.hidden = !grid?.tiles.length && !isBusy;
+  stage.ariaBusy = toolbar.inert = isBusy && !grid;
+  undoButton.disabled = isBusy || steps.done.length === 0;
+  redoButton.disabled = isBusy || steps.undone.length === 0;
+  if (!grid?.tiles.length) return;
+  const [targets, unseen, answers] = [grid.targets().length, grid.unseen().length, grid.answers().length];
+  fill(choices, el("span", targets > 1 ? `These ${targets} are` : "This one is"),
+    offered().map((name, index) => button([el("kbd", index + 1), name], () => answer(name))),
+    offered().length === 0 && el("span.muted", "… select the ones of a kind, and type their class."));
+  fill(confirmButton, unseen > 0 ? `See ${unseen} more` : answers > 0 ? `Confirm ${count(answers, "label")}` : "Skip these", el("kbd", "Enter"));
+}
+
+function remember(done) {
+  steps.done.push(done);
+  steps.undone = [];
+}
+
+function answer(given, tiles = grid?.targets()) {
+  if (isBusy || !tiles?.length) return;
+  const [edited, before] = [grid, tiles.map((tile) => tile.answer)];
+  const set = (answerOf) => () => {
+    tiles.forEach((tile, index) => (tile.answer = answerOf(index)));
+    edited.selectAll(false);
+    edited.focus();
   };
-  tile.node.onfocus = () => tile.node.matches(":focus-visible") && moveTo(tiles.indexOf(tile));
-  tile.node.ondblclick = () => zoom(tile);
-  watcher.observe(tile.node);
-  return tile.node;
-}
-
-function caption({ label, isChosen, guess, confidence, choices: [, rival] }) {
-  if (label === null) return isChosen ? "Skipped" : "No label";
-  if (isChosen) return el("strong", `✎ ${label}`);
-  return [el("strong", percent(confidence)), guess && rival && el("span.muted", ` · or ${rival}?`)];
-}
-
-function draw() {
-  tiles.forEach((tile, index) => {
-    tile.node.ariaPressed = tile.isSelected;
-    tile.node.classList.toggle("cursor", index === cursor);
-    tile.node.classList.toggle("chosen", tile.isChosen && tile.label !== null);
-    tile.node.classList.toggle("passed", tile.isChosen && tile.label === null);
-    tile.node.title = fill(tile.caption, caption(tile)).textContent;
-  });
-  fill(choices, el("span", targets().length > 1 ? `These ${targets().length} are` : "This one is"),
-    offered().map((name, index) => button([el("kbd", index + 1), name], () => assign(name))));
-  drawConfirmButton();
-  toolbar.hidden = tiles.length === 0;
-  confirmButton.disabled = isBusy;
-  undoButton.disabled = isBusy || savedActions.length === 0;
-  grid.ariaBusy = isBusy;
-}
-
-function drawConfirmButton() {
-  const answered = tiles.filter((tile) => tile.label !== null).length;
-  const unseen = tiles.filter((tile) => !tile.node.dataset.seen).length;
-  const ready = answered > 0 ? `Confirm ${count(answered, "label")}` : "Skip these";
-  fill(confirmButton, unseen > 0 ? `See ${unseen} more` : ready, el("kbd", "Enter"));
-}
-
-function assign(label) {
-  if (isBusy) return;
-  for (const tile of targets()) Object.assign(tile, { label, isChosen: true, isSelected: false });
-  actionId = null; // the answers changed, so this is no longer a resend
-  tiles[cursor].node.focus({ preventScroll: true });
-  draw();
-}
-
-function moveTo(index) {
-  cursor = Math.max(0, Math.min(tiles.length - 1, index));
-  tiles[cursor].node.focus();
-  draw();
-}
-
-function moveByRow(direction) {
-  const from = tiles[cursor].node.getBoundingClientRect();
-  const costs = tiles.map(({ node }) => {
-    const to = node.getBoundingClientRect();
-    const rise = direction * (to.top - from.top);
-    return rise > from.height / 2 ? 3 * rise + Math.abs(to.left - from.left) : Infinity;
-  });
-  if (Math.min(...costs) < Infinity) moveTo(costs.indexOf(Math.min(...costs)));
+  // A class keeps its digit while it is in use.
+  if (typeof given === "string" && !recentClasses.includes(given)) recentClasses = [...recentClasses, given].slice(-9);
+  remember({ grid: edited, undo: set((index) => before[index]), redo: set(() => given) });
+  steps.done.at(-1).redo();
 }
 
 const exclusively = status.guard(async (work) => {
   if (isBusy) return;
   isBusy = true;
-  draw();
   try {
-    await work();
+    const working = work();
+    drawBars();
+    await working;
   } finally {
     isBusy = false;
-    draw();
+    drawBars();
   }
 });
 
+const step = (name) => exclusively(async () => {
+  const [from, to] = name === "undo" ? ["done", "undone"] : ["undone", "done"];
+  const last = steps[from].at(-1);
+  if (!last) return;
+  await last[name]();
+  steps[from] = steps[from].filter((each) => each !== last);
+  steps[to].push(last);
+  if (!last.grid) announceChange(), await refreshCounts();
+});
+
 function confirmGrid() {
-  if (tiles.length === 0 || performance.now() - paintedAt < LOOK_MS) return;
+  if (isBusy || !grid?.tiles.length || performance.now() - paintedAt < LOOK_MS) return;
   if (nameField.value.trim()) return nameForm.requestSubmit(); // a correction that was typed but not set
-  const unseen = tiles.find((tile) => !tile.node.dataset.seen);
+  const [unseen] = grid.unseen();
   if (unseen) {
     paintedAt = performance.now();
     return unseen.node.scrollIntoView({ block: "center" });
   }
+  const confirmed = grid;
+  const save = { answers: confirmed.answers(), action_id: randomId(), kind: confirmed.kind };
+  const onServer = async (name, message) => {
+    if (save.answers.length === 0) return;
+    if (!(await outbox.flush())) throw new Error("that grid is not saved yet");
+    await call(name, { action_id: save.action_id });
+    saving.done(message);
+  };
+  const reopen = () => {
+    confirmed.skipped().forEach((id) => skipped.delete(id));
+    steps.done = steps.done.filter((each) => each.save !== save);
+    confirmed.isConfirmed = false;
+    show(confirmed);
+  };
+  const moveOn = async () => {
+    confirmed.skipped().forEach((id) => skipped.add(id));
+    confirmed.isConfirmed = true;
+    // The grid that was chosen ahead knows nothing of a class made since.
+    const ahead = confirmed.makesClass() ? null : upcoming;
+    grid = null;
+    const next = await ahead;
+    show(next?.tiles?.length ? next : await ask("Choosing photos"));
+    scrollTo({ top: 0 });
+  };
+  if (save.answers.length > 0) outbox.add(save);
+  remember({
+    save, reopen,
+    undo: async () => (await onServer("undo", "Took that grid back."), reopen()),
+    redo: async () => (await onServer("redo", "Saved that grid again."), await moveOn()),
+  });
   exclusively(async () => {
-    const answers = tiles.filter((tile) => tile.label !== null)
-      .map(({ item_id, label, isChosen }) => ({ item_id, label, confirmed: !isChosen }));
-    if (answers.length > 0 && !(await save(answers))) return;
-    skipped.push(...tiles.filter((tile) => tile.label === null).map((tile) => tile.item_id));
-    tiles = [];
-    await load();
-    root.scrollIntoView();
+    pause(30).then(outbox.flush);
+    await moveOn();
   });
 }
 
-async function save(answers) {
-  actionId ??= randomId();
-  saving.working("Saving");
-  const timeout = pause(SAVE_TIMEOUT_MS).then(() => Promise.reject(new Error(NO_ANSWER)));
-  try {
-    savedActions.push(await Promise.race([call("save_answers", { answers, action_id: actionId }), timeout]));
-  } catch (error) {
-    saving.failed(error, "Not saved. Your answers are still here:");
-    saving.node.scrollIntoView({ block: "nearest" });
-    return false;
-  }
-  saving.done(`Saved ${count(answers.length, "label")}.`);
-  announceChange();
-  return true;
+function switchTo(name, example = null) {
+  const isLosing = grid?.isEdited() && !confirm("Leave this grid? Your changes to it are not confirmed.");
+  if (isBusy || isLosing) return (queues.value = queue);
+  [queue, like] = [name, example];
+  queues.blur();
+  return exclusively(reload);
 }
 
-const undoSave = () => exclusively(async () => {
-  await call("undo", { action_id: savedActions.at(-1) });
-  savedActions.pop();
-  saving.done("Took the last save back.");
-  announceChange();
-  await load();
-});
+const zoom = status.guard((tile) => showOriginal(tile.item_id, tile.choices));
+const onGrid = (action) => (event) => grid?.tiles.length > 0 && action(event);
 
-const zoom = status.guard(async ({ item_id }) => showDialog(picture(await call("zoom", { item_id }), "The photo, larger")));
-
-const KEYS = {
+onDeskKeys({
   Enter: confirmGrid,
-  ArrowLeft: () => moveTo(cursor - 1),
-  ArrowRight: () => moveTo(cursor + 1),
-  ArrowUp: () => moveByRow(-1),
-  ArrowDown: () => moveByRow(1),
-  " ": () => tiles[cursor].node.click(),
-  Escape: () => tiles.forEach((tile) => (tile.isSelected = false)),
-  "/": () => nameField.focus(),
-  a: () => tiles.forEach((tile) => (tile.isSelected = true)),
-  s: () => assign(null),
-  z: () => zoom(tiles[cursor]),
-};
-
-document.addEventListener("keydown", (event) => {
-  const { key, target } = event;
-  const isTyping = target.matches("input") || root.querySelector("dialog");
-  const pressesButton = ["Enter", " "].includes(key) && target.matches("a, button:not(.tile, [aria-selected=true])");
-  if (!isShown() || tiles.length === 0 || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (key === "Enter" && event.repeat) return event.preventDefault();
-  const choice = /^[1-9]$/.test(key) && offered()[key - 1];
-  const action = choice ? () => assign(choice) : KEYS[key.length === 1 ? key.toLowerCase() : key];
-  if (!action || pressesButton) return;
-  event.preventDefault();
-  action();
-  draw();
+  ArrowLeft: onGrid(({ shiftKey }) => grid.moveBy(-1, shiftKey)),
+  ArrowRight: onGrid(({ shiftKey }) => grid.moveBy(1, shiftKey)),
+  ArrowUp: onGrid(({ shiftKey }) => grid.moveByRow(-1, shiftKey)),
+  ArrowDown: onGrid(({ shiftKey }) => grid.moveByRow(1, shiftKey)),
+  " ": onGrid(() => grid.toggle()),
+  a: onGrid(() => grid.selectAll(true)),
+  Escape: onGrid(() => grid.selectAll(false)),
+  "/": onGrid(() => nameField.focus()),
+  x: () => answer(SET_ASIDE),
+  s: () => answer(SKIP),
+  z: onGrid(() => zoom(grid.current())),
+  m: onGrid(() => switchTo("like", grid.current().item_id)),
+  q: () => (queues.focus(), queues.showPicker?.()),
+  u: () => step("undo"),
+  r: () => step("redo"),
+  "?": showHelp,
+  ...Object.fromEntries([..."123456789"].map((digit) => [digit, onGrid(() => offered()[digit - 1] && answer(offered()[digit - 1]))])),
 });
-// Else the space bar would click the focused tile a second time.
-grid.addEventListener("keyup", (event) => event.key === " " && event.target.matches(".tile") && event.preventDefault());
 
-// Answers that are not yet saved outlast a look at another tab.
-const hasUnsaved = () => tiles.some((tile) => tile.isChosen);
-window.addEventListener("beforeunload", (event) => hasUnsaved() && event.preventDefault());
-forOwner([el(".row", heading, saving.node, undoButton), status.node, grid, toolbar],
-  () => hasUnsaved() || exclusively(load), status);
+setInterval(() => {
+  if (grid?.tiles.length) call("hold", { seat, item_ids: grid.itemIds }).catch(() => {});
+  else if (isShown() && queue === "hard" && may("label")) exclusively(async () => show(await ask(null))); // others may have left some
+}, HOLD_MS);
+
+window.addEventListener("beforeunload", (event) => (grid?.isEdited() || outbox.itemIds().length > 0) && event.preventDefault());
+window.addEventListener("pagehide", () => may("label") && callWhileLeaving("leave", { seat }));
+document.addEventListener("ecf:like", ({ detail }) => {
+  [queue, like] = ["like", detail];
+  goToTab("Label");
+});
+
+forThoseWho(["label"], [
+  el(".row.desk-bar", queues, heading, saving.node, left, undoButton, redoButton, el("button.plain.keys", { onclick: showHelp, ariaLabel: "Keys" }, "?")),
+  status.node, autoAccept.node, stage, toolbar,
+], async () => {
+  await outbox.resume();
+  if (!grid?.isEdited()) await exclusively(reload); // answers that are not yet confirmed outlast a look at another tab
+}, status);

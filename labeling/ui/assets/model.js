@@ -22,7 +22,7 @@ const automatic = el("input", {
     await showTraining();
   }, "Not saved:"),
 });
-const minutes = el("input.minutes", { type: "text", inputMode: "decimal", placeholder: "auto", ariaLabel: "Minutes to train" });
+const minutes = el("input.short", { type: "text", inputMode: "decimal", placeholder: "auto", ariaLabel: "Minutes to train" });
 const cancel = button("Cancel", status.guard(() => call("cancel_training")));
 const retrain = button("Retrain now", status.guard(async () => {
   const typed = minutes.value.trim().replace(",", ".");

@@ -1,98 +1,87 @@
-const PAGE = 60;
 const status = notice();
-const target = classField("Class of the new photos", "Type a class, or leave empty to label later");
+const knownClasses = el("datalist", { id: `classes-${randomId()}` });
+const target = textField("Class of the new photos", { placeholder: "Type a class, or leave empty to label later", list: knownClasses.id });
 const ignoreFolders = el("input", { type: "checkbox" });
+const search = textField("Search the classes", { oninput: () => filterClasses() });
 const shelf = el(".stack");
-let isClassOpen = false;
+let openClass = null;
 
 const add = status.guard(async (picked) => {
-  const label = target.input.value.trim() || null;
+  const label = target.value.trim() || null;
   const folders = new Set(picked.map(({ name }) => name.replace(/[^/]*$/, "")));
   if (label && folders.size > 1 && !confirm(`Put the photos of all these folders in the one class ${label}?`)) return;
   const { photos, failed } = await uploadAll(picked, status);
   const { summary, skipped } = await status.call("Adding", "add_photos",
     { photos, label, unlabeled: label === null && ignoreFolders.checked });
   // Or the next photos would land in this class unnoticed.
-  target.input.value = "";
+  target.value = "";
+  await changed(openClass);
   status.done(`Saved${label ? ` to ${label}` : ""}: ${summary}`, skippedList({ ...failed, ...skipped }));
-  await changed();
 }, "Not saved:");
 
 const addClass = status.guard(async (name) => {
   await call("add_class", { name });
   await changed();
-  target.input.value = name;
+  target.value = name;
   status.done(`Saved the class ${name}. Now add photos of it.`);
 }, "Not saved:");
 
-async function changed() {
+const adding = el(".card.stack",
+  el(".row", el("h2", "Add photos"), el("span.field", target, knownClasses), el("label.row", ignoreFolders, "Ignore folder names")),
+  picker({ prompt: "Drop or paste photos. In a folder, each subfolder becomes a class.", several: true, folders: true, onPick: add }));
+
+/** Show the workspace as it is now: one class, or else all of them. */
+async function changed(name = null) {
   announceChange();
-  showClasses((await call("overview")).status);
+  await updateOverview();
+  await (name === "" || classNames().includes(name) ? showClass(name) : showClasses());
 }
 
-function showClasses({ classes, unlabeled, conflicts }) {
-  if (isClassOpen) target.input.value = ""; // it was filled for the open class only
-  isClassOpen = false;
-  const names = Object.keys(classes).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
-  const waiting = unlabeled + conflicts;
+const subpage = (title, view) => status.guard(async () =>
+  fill(shelf, el(".row", button("← All classes", status.guard(() => changed())), el("h2", title)), await view()));
+const showMap = subpage("Map", () => mapView(status));
+const showChanges = subpage("Your recent changes", () => changesView(status, () => (announceChange(), showChanges())));
+
+function showClasses() {
+  const { classes, unlabeled, conflicts, set_aside } = overview.status;
+  if (openClass !== null) target.value = ""; // it was filled for the open class only
+  openClass = null;
+  adding.hidden = !may("add");
+  const names = classNames();
+  fill(knownClasses, names.map((value) => el("option", { value })));
   fill(shelf,
-    el(".row", el("h2.grow", count(names.length, "class", "classes")),
-      waiting > 0 && button(`Label ${count(waiting, "waiting photo")}`, () => goToTab("Label")),
-      classForm("New class name", "Add class", addClass)),
+    el(".row", el("h2", count(names.length, "class", "classes")), el("span.field", search), el("span.grow"),
+      unlabeled + conflicts > 0 && may("label") && button(`Label ${count(unlabeled + conflicts, "waiting photo")}`, () => goToTab("Label")),
+      may("label", "review") && button("Map", showMap), button("Recent changes", showChanges),
+      may("add") && textForm("New class name", "Add class", addClass)),
     names.length === 0 && el("p.muted", "Type a class name above and add two photos of that part. Repeat for each kind."),
-    el(".classes", names.map((name) => classCard(name, classes[name]))));
+    el(".classes", names.map((name) => classCard(name, classes[name])), set_aside > 0 && classCard("", set_aside)));
+  filterClasses();
+}
+
+function filterClasses() {
+  const words = search.value.toLowerCase().split(/\s+/);
+  for (const card of shelf.querySelectorAll(".class")) {
+    card.hidden = !words.every((word) => card.querySelector("strong").textContent.toLowerCase().includes(word));
+  }
 }
 
 function classCard(name, size) {
   const strip = el(".strip");
-  const card = el("button.card.class", { type: "button", onclick: status.guard(() => showClass(name, size)) },
-    strip, el("strong", name), el("span.muted", count(size, "photo")));
+  const card = el("button.card.class", { type: "button", onclick: status.guard(() => showClass(name)) },
+    strip, el("strong", name || "✕ Set aside"), el("span.muted", count(size, "photo")));
   const observer = onShown(status.guard(async () => {
     observer.disconnect();
-    fill(strip, (await call("class_photos", { name, limit: 3, offset: 0 })).map(([, url]) => picture(url)));
+    const photos = await call("class_photos", { name, limit: 3, offset: 0, state: name ? "labeled" : "aside" });
+    fill(strip, photos.map(([, url]) => picture(url)));
   }), card);
   return card;
 }
 
-async function showClass(name, size) {
-  const photos = el(".tiles");
-  const more = button("Show more", status.guard(loadMore));
-  async function loadMore() {
-    more.hidden = true;
-    const page = await call("class_photos", { name, limit: PAGE, offset: photos.children.length });
-    photos.append(...page.map(([id, url]) => {
-      const tile = el("button.tile", { type: "button", "data-item": id, ariaPressed: false }, picture(url, name));
-      tile.onclick = () => (tile.ariaPressed = tile.ariaPressed !== "true");
-      return tile;
-    }));
-    more.hidden = photos.children.length >= size;
-  }
-  const move = status.guard(async (label) => {
-    const answers = [...photos.querySelectorAll("[aria-pressed=true]")]
-      .map((tile) => ({ item_id: tile.dataset.item, label, confirmed: false }));
-    if (answers.length === 0) throw new Error("no photo is selected; click the ones to move");
-    await call("save_answers", { answers, action_id: randomId() });
-    status.done(`Saved: moved ${count(answers.length, "photo")} to ${label}.`);
-    await changed();
-  }, "Not saved:");
-  target.input.value = name;
-  isClassOpen = true;
-  const back = button("← All classes", status.guard(changed));
-  fill(shelf,
-    el(".row", back, el("h2.grow", `${name}: ${count(size, "photo")}`),
-      size > 0 && classForm("Move the selected to…", "Move", move)),
-    photos, el(".row", more));
-  await loadMore();
+async function showClass(name) {
+  fill(shelf, await classView(name, status, { onBack: status.guard(() => changed()), onChange: changed }));
+  target.value = openClass = name;
 }
 
-onPaste(add);
-forOwner([
-  el(".card.stack",
-    el("h2", "Add photos"),
-    el(".row", target.node, el("label.row", ignoreFolders, "Ignore folder names")),
-    picker({
-      prompt: "Drop or paste photos. In a folder, each subfolder becomes a class.",
-      several: true, folders: true, onPick: add,
-    })),
-  status.node, shelf,
-], showClasses, status);
+onPaste((picked) => may("add") && add(picked));
+forThoseWho(["label", "add", "review"], [adding, status.node, shelf], showClasses, status);

@@ -19,10 +19,12 @@ function picker({ prompt, several = false, folders = false, onPick }) {
   const folder = folders && chooser({ webkitdirectory: true }, (all) =>
     all.map((file) => ({ file, name: file.webkitRelativePath.replace(/^[^/]*\//, "") })));
 
-  const zone = el(".dropzone", el("p", prompt), files, folder, el(".row",
+  // Browsers give a live camera only to HTTPS and to this machine. A phone's own camera app always works.
+  const phoneCamera = !navigator.mediaDevices && chooser({ accept: "image/*", capture: "environment" }, loose);
+  const zone = el(".dropzone", el("p", prompt), files, folder, phoneCamera, el(".row",
     button(several ? "Choose photos" : "Choose a photo", () => files.click(), "primary"),
     folder && button("Choose a folder", () => folder.click()),
-    button("Use the camera", () => openCamera(pick))));
+    button("Use the camera", () => (phoneCamera ? phoneCamera.click() : openCamera(pick)))));
   zone.ondragover = (event) => {
     event.preventDefault();
     zone.classList.add("over");

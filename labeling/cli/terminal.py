@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from ec_fewshot import PhotoError
 
 if TYPE_CHECKING:
     from ec_fewshot.metrics import Metrics
+    from labeling.simulation import Point
 
 
 def say(message: str) -> None:
@@ -49,6 +50,20 @@ def print_metrics(metrics: "Metrics") -> None:
     if metrics.most_confused:
         print()
         print_table(("Class", "Taken for", "Photos"), list(map(astuple, metrics.most_confused)))
+
+
+def print_curves(curves: "Mapping[str, Sequence[Point]]") -> None:
+    """Print each strategy's accuracy at the first one's label counts, with a bar for that one."""
+    from labeling.simulation import accuracy_at  # torch
+
+    first = next(iter(curves.values()))
+    counts = [point.labels for point in first]
+    columns = [accuracy_at(curve, counts) for curve in curves.values()]
+    rows = [
+        (point.labels, *map(percent, shares), "█" * round(40 * point.accuracy))
+        for point, *shares in zip(first, *columns, strict=True)
+    ]
+    print_table(("Labels", *map(str.capitalize, curves), ""), rows)
 
 
 def percent(share: float | None) -> str:

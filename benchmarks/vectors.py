@@ -1,0 +1,47 @@
+"""Our embeddings and the baseline's features of photos, kept on disk between runs."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import protocol
+from benchmarks.baseline import Baseline
+from ec_fewshot import Classifier
+from ec_fewshot.encoder import Encoder
+from ec_fewshot.photos import photo_id
+from ec_fewshot.support import SupportSet
+from ec_fewshot.views import VIEWS
+from labeling.cache import Cache
+from labeling.embeddings import Embeddings
+from labeling.store.catalog import Item
+
+
+class Vectors:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+
+    def queries(self, files: Sequence[Path]) -> np.ndarray:
+        return self._ours(files, 1)[:, 0]
+
+    def classifier(self, files: Sequence[Path]) -> Classifier:
+        return Classifier(SupportSet(Encoder(), protocol.examples(files), self._ours(files, VIEWS)))
+
+    def baseline(self, files: Sequence[Path]) -> np.ndarray:
+        cache, ids = Cache(self.folder, "baseline"), [photo_id(file) for file in files]
+        held = cache.get(ids)
+        if new := {id: file for id, file in zip(ids, files, strict=True) if id not in held}:
+            rows = self._baseline.features(list(new.values()))
+            held |= {id: row.tobytes() for id, row in zip(new, rows, strict=True)}
+            cache.put(held)
+        return np.stack([np.frombuffer(held[id], np.float32) for id in ids])
+
+    def _ours(self, files: Sequence[Path], views: int) -> np.ndarray:
+        items = [Item(id := photo_id(file), id, file, file.name) for file in files]
+        return Embeddings(self.folder).of(Encoder(), items, views)[1]
+
+    @cached_property
+    def _baseline(self) -> Baseline:
+        return Baseline()

@@ -1,0 +1,47 @@
+"""The `ec-fewshot` command. Slow libraries are imported by the commands that need them."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from ec_fewshot import UserError
+from labeling.cli import models, photos, workspaces
+from labeling.cli.terminal import say
+
+app = typer.Typer(
+    help="Sort electronic components from a few photos of each kind.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+for command in (
+    workspaces.serve,
+    photos.add,
+    photos.predict,
+    models.train,
+    models.versions,
+    models.evaluate,
+    models.simulate,
+    workspaces.status,
+    workspaces.classes,
+    workspaces.export,
+):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
+    # Windows would write a redirected Ω in its own code page, or fail.
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        sys.exit(app(arguments, prog_name="ec-fewshot", standalone_mode=False))
+    except typer.TyperException as error:
+        say(f"Error: {error.format_message()} See `ec-fewshot --help`.")
+        sys.exit(2)
+    except (UserError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(1)

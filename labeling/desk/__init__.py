@@ -1,0 +1,51 @@
+"""The labeling desk: it hands out batches from its queues, each photo to one person at a time."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ec_fewshot.progress import Progress, silent
+from labeling.desk.batch import Batch, Queue, Request
+from labeling.desk.leases import Leases
+from labeling.store import Store
+
+if TYPE_CHECKING:
+    from labeling.desk.queues import Queues
+    from labeling.serving import Serving
+
+
+class Desk:
+    def __init__(self, store: Store, serving: Callable[[], "Serving"]) -> None:
+        self._store = store
+        self._serving = serving
+        self._leases = Leases()
+        self._handing_out = threading.Lock()
+
+    def next_batch(self, request: Request, progress: Progress = silent) -> Batch:
+        seat = (request.author, request.seat) if request.seat else None
+        if request.queue not in (Queue.DISPUTED, Queue.AUDIT):
+            self._serving().classifier(progress)  # the long part, with its progress shown to all
+        with self._handing_out:
+            others = self._leases.of_others(seat)
+            batch = self._queues.batch(request, others.union(request.keeping), progress)
+            if seat:
+                self._leases.release(seat)
+                self._leases.hold(seat, [*request.keeping, *(q.item_id for q in batch.questions)])
+        if others and not batch.questions:
+            return replace(batch, reason=f"{batch.reason} Some are open on another screen.")
+        return batch
+
+    def hold(self, author: str, seat: str, item_ids: Sequence[str]) -> None:
+        """Say that a page is still open, and shows these."""
+        self._leases.hold((author, seat), item_ids)
+
+    def leave(self, author: str, seat: str) -> None:
+        self._leases.release((author, seat))
+
+    @cached_property
+    def _queues(self) -> "Queues":
+        from labeling.desk.queues import Queues  # torch
+
+        return Queues(self._store, self._serving())

@@ -1,0 +1,72 @@
+"""The people whom the owner has invited, and what each may do."""
+
+import json
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from ec_fewshot import UserError
+from ec_fewshot.photos import content_id
+from labeling.store.actions import OWNER
+from labeling.store.classes import checked_name
+from labeling.store.database import Database, new_id
+
+Right = Literal["label", "add", "review"]
+USUAL_RIGHTS: tuple[Right, ...] = ("label", "add")
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+    rights: frozenset[str]
+    is_revoked: bool = False
+
+
+class People:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def invite(self, name: str, rights: Iterable[str] = USUAL_RIGHTS) -> str:
+        """Return the key for this person's link. One that they had before stops working."""
+        name, key = checked_name(name, "a person's"), secrets.token_urlsafe(18)
+        with self._database.transaction() as connection:
+            known = connection.execute("SELECT id FROM people WHERE name = ?", (name,)).fetchone()
+            connection.execute(
+                "REPLACE INTO people VALUES (?, ?, ?, ?)",
+                (known[0] if known else new_id(), name, _checked(rights), content_id(key.encode())),
+            )
+        return key
+
+    def set_rights(self, id: str, rights: Iterable[str]) -> None:
+        with self._database.transaction() as connection:
+            connection.execute("UPDATE people SET rights = ? WHERE id = ?", (_checked(rights), id))
+
+    def revoke(self, id: str) -> None:
+        """Their link stops working. Their labels stay."""
+        with self._database.transaction() as connection:
+            connection.execute("UPDATE people SET key_hash = NULL WHERE id = ?", (id,))
+
+    def all(self) -> list[Person]:
+        return self._select("ORDER BY name")
+
+    def holder_of(self, key: str) -> Person | None:
+        return next(iter(self._select("WHERE key_hash = ?", content_id(key.encode()))), None)
+
+    def name_of(self, author: str) -> str:
+        found = self._select("WHERE id = ?", author)
+        return found[0].name if found else "The owner" if author == OWNER else "Someone elsewhere"
+
+    def _select(self, clause: str, *parameters: str) -> list[Person]:
+        query = f"SELECT id, name, rights, key_hash IS NULL FROM people {clause}"
+        return [
+            Person(id, name, frozenset(json.loads(rights)), bool(revoked))
+            for id, name, rights, revoked in self._database.rows(query, *parameters)
+        ]
+
+
+def _checked(rights: Iterable[str]) -> str:
+    if not set(rights := sorted(rights)) <= set(get_args(Right)):
+        raise UserError(f"the rights are: {', '.join(get_args(Right))}")
+    return json.dumps(rights)

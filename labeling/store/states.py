@@ -1,0 +1,95 @@
+"""Where each item stands: what the log comes to, in a table so that reading it costs little."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from labeling.store.database import DERIVE_STATES, Database
+
+Origin = Literal["chosen", "confirmed", "imported", "model"]
+State = Literal["labeled", "conflict", "aside", "accepted", "erased"]
+
+
+@dataclass(frozen=True)
+class Label:
+    item_id: str
+    class_id: str
+    name: str
+    origin: Origin
+
+
+def refresh(connection: sqlite3.Connection, item_ids: Iterable[str]) -> None:
+    """Every transaction that changes the log calls this for the items that it touched."""
+    connection.execute("CREATE TEMP TABLE IF NOT EXISTS touched (id TEXT PRIMARY KEY)")
+    connection.executemany("INSERT OR IGNORE INTO touched VALUES (?)", zip(item_ids))
+    for statement in DERIVE_STATES.split(";"):
+        connection.execute(statement)
+
+
+class States:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def labels(self, state: State = "labeled") -> list[Label]:
+        """Return people's undisputed labels, or those of another state, oldest first."""
+        query = (
+            "SELECT item_id, class_id, name, origin FROM states WHERE state = ? ORDER BY position"
+        )
+        return [Label(*row) for row in self._database.rows(query, state)]
+
+    def items(self, state: State, name: str, limit: int = -1, offset: int = 0) -> list[str]:
+        """Return the ids of a class's items in this state, newest first."""
+        return self._database.column(
+            "SELECT item_id FROM states WHERE state = ? AND name = ? "
+            "ORDER BY position DESC LIMIT ? OFFSET ?",
+            state,
+            name,
+            limit,
+            offset,
+        )
+
+    def counts(self) -> dict[str, int]:
+        """Return the number of items in each state that has any, and of those `waiting`."""
+        counts = dict(
+            self._database.rows(
+                "SELECT state, count(*) FROM states GROUP BY state "
+                "UNION ALL SELECT 'all', count(*) FROM items"
+            )
+        )
+        every = counts.pop("all")
+        return counts | {"waiting": every - sum(counts.values())}
+
+    def class_sizes(self, state: State = "labeled") -> dict[str, int]:
+        query = "SELECT name, count(*) FROM states WHERE state = ? GROUP BY name"
+        return dict(self._database.rows(query, state))
+
+    def conflicts(self) -> dict[str, list[tuple[str, str]]]:
+        """Return the (author, class) answers of each disputed item. Set aside is the class ''."""
+        rows = self._database.rows(
+            "SELECT item_id, json_group_array(json_array(author, name)) FROM standing_answers "
+            "WHERE origin <> 'model' "
+            "AND item_id IN (SELECT item_id FROM states WHERE state = 'conflict') GROUP BY item_id"
+        )
+        return {id: sorted(map(tuple, json.loads(answers))) for id, answers in rows}
+
+    def checked(self) -> set[str]:
+        """Return the items whose label was reviewed, or given by two people."""
+        return set(self._database.column("SELECT item_id FROM states WHERE checked"))
+
+    def waiting(self, limit: int = -1, without: Sequence[str] = ()) -> list[str]:
+        """Return items with no answer and in no open audit. Ids are hashes: the order is random."""
+        return self._database.column(
+            "SELECT id FROM items WHERE id NOT IN (SELECT item_id FROM states) "
+            "AND id NOT IN (SELECT item_id FROM audit) "
+            "AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY id LIMIT ?",
+            json.dumps(list(without)),
+            limit,
+        )
+
+    def count_around(self, position: int) -> tuple[int, int]:
+        """Return how many current labels came up to this event, and how many after it."""
+        query = "SELECT count(*), total(position > ?) FROM states WHERE state = 'labeled'"
+        [(every, newer)] = self._database.rows(query, position)
+        return every - int(newer), int(newer)

@@ -1,0 +1,127 @@
+// One batch on screen: its tiles, the cursor, the selection, and which tiles have been seen.
+// A tile's `answer` is undefined until a person gives one: a class, SKIP or SET_ASIDE.
+
+const SKIP = Symbol("skip");
+const SET_ASIDE = Symbol("set aside");
+const CELL = { width: 146, height: 184, tallest: 230 };
+const SHORTCUTS_ON_A_TILE = 2;
+
+/** Drop the words that a name shares with the guess: beside "Pi 3 B", "Pi 3 B+" is "… B+". */
+function shortened(name, guess) {
+  const [words, others] = [name.split(" "), (guess ?? "").split(" ")];
+  const shared = words.slice(0, -1).findIndex((word, index) => word !== others[index]);
+  const from = shared < 0 ? words.length - 1 : shared;
+  return from > 0 && name.length > 16 ? `… ${words.slice(from).join(" ")}` : name;
+}
+
+function makeGrid(batch, { onChange, onAnswer, onZoom }) {
+  const references = new Map(batch.references);
+  const guesses = [...new Set(batch.tiles.map((tile) => tile.guess))].sort((a, b) => (a === null) - (b === null));
+  const tiles = guesses.flatMap((guess) => batch.tiles.filter((tile) => tile.guess === guess));
+  let cursor = 0;
+  let anchor = 0;
+
+  const watcher = new IntersectionObserver((entries) => {
+    for (const { target, intersectionRatio } of entries) {
+      if (intersectionRatio >= 0.8) tiles.find((tile) => tile.image === target).isSeen = true;
+    }
+    onChange();
+  }, { threshold: 0.8, rootMargin: "0px 0px -60px 0px" }); // the toolbar covers the bottom
+
+  const selected = () => tiles.filter((tile) => tile.isSelected);
+  const labelOf = (tile) => tile.answer ?? tile.guess ?? SKIP;
+
+  function tileCell(tile, index) {
+    tile.caption = el("span.caption");
+    tile.image = picture(tile.url);
+    tile.node = el("button.tile", { type: "button", "data-item": tile.item_id, tabIndex: -1 }, tile.image, tile.caption);
+    tile.node.onclick = ({ shiftKey }) => (shiftKey ? moveTo(index, true) : (moveTo(index), toggle()));
+    tile.node.ondblclick = () => onZoom(tile);
+    watcher.observe(tile.image);
+    const first = tile.guess ? 1 : 0;
+    return el(".cell", tile.node, tile.choices.slice(first, first + SHORTCUTS_ON_A_TILE).map((name) =>
+      el("button.instead", {
+        type: "button", title: name, ariaLabel: `It is ${name}`, tabIndex: -1,
+        onclick: () => ((cursor = anchor = index), onAnswer(name, tile.isSelected ? selected() : [tile])),
+      }, shortened(name, tile.guess))));
+  }
+
+  function caption({ answer, guess, confidence, note }) {
+    if (answer === SKIP) return "↷ Skipped";
+    if (answer === SET_ASIDE) return el("strong", "✕ Not a part");
+    if (answer) return el("strong", `✎ ${answer}`);
+    if (!guess) return el("span.muted", note || "No label yet");
+    return [el("strong", guess), confidence !== null && el("span.muted", ` ${percent(confidence)}`)];
+  }
+
+  function draw() {
+    tiles.forEach((tile, index) => {
+      tile.node.ariaPressed = !!tile.isSelected;
+      tile.node.tabIndex = index === cursor ? 0 : -1;
+      tile.node.classList.toggle("cursor", index === cursor);
+      tile.node.classList.toggle("chosen", typeof tile.answer === "string");
+      tile.node.classList.toggle("passed", typeof tile.answer === "symbol");
+      tile.node.title = fill(tile.caption, caption(tile)).textContent;
+    });
+    onChange();
+  }
+
+  function moveTo(index, isExtending = false) {
+    cursor = Math.max(0, Math.min(tiles.length - 1, index));
+    if (isExtending) tiles.forEach((tile, at) => (tile.isSelected = (at - anchor) * (at - cursor) <= 0));
+    else anchor = cursor;
+    tiles[cursor].node.focus();
+    draw();
+  }
+
+  function moveByRow(direction, isExtending) {
+    const from = tiles[cursor].node.getBoundingClientRect();
+    const costs = tiles.map(({ node }) => {
+      const to = node.getBoundingClientRect();
+      const rise = direction * (to.top - from.top);
+      return rise > from.height / 2 ? 3 * rise + Math.abs(to.left - from.left) : Infinity;
+    });
+    if (Math.min(...costs) < Infinity) moveTo(costs.indexOf(Math.min(...costs)), isExtending);
+  }
+
+  function toggle() {
+    tiles[cursor].isSelected = !tiles[cursor].isSelected;
+    draw();
+  }
+
+  const examples = (guess) => el(".cell.examples", el("h3", guess ?? "No guess"),
+    guess && [el(".references", references.get(guess).map((url) => picture(url, `An example of ${guess}`))), el("small.muted", "Labeled examples")]);
+  const classIds = new Map(batch.class_ids);
+
+  return {
+    ...batch, tiles, draw, toggle, moveByRow,
+    node: el(".grid", tiles.map((tile, index) =>
+      [tile.guess !== tiles[index - 1]?.guess && guesses.some(Boolean) && examples(tile.guess), tileCell(tile, index)])),
+    itemIds: tiles.map((tile) => tile.item_id),
+    current: () => tiles[cursor],
+    /** What an answer applies to: the selection, or else the tile under the cursor. */
+    targets: () => (selected().length > 0 ? selected() : tiles.slice(cursor, cursor + 1)),
+    moveBy: (step, isExtending) => moveTo(cursor + step, isExtending),
+    focus: () => tiles[cursor]?.node.focus({ preventScroll: true }),
+    selectAll: (isSelected) => (tiles.forEach((tile) => (tile.isSelected = isSelected)), draw()),
+    unseen: () => tiles.filter((tile) => !tile.isSeen),
+    skipped: () => tiles.filter((tile) => labelOf(tile) === SKIP).map((tile) => tile.item_id),
+    isEdited: () => tiles.some((tile) => tile.answer),
+    makesClass: () => tiles.some(({ answer }) => typeof answer === "string" && !classIds.has(answer)),
+    answers: () => tiles.filter((tile) => labelOf(tile) !== SKIP).map((tile) => {
+      const label = labelOf(tile) === SET_ASIDE ? null : labelOf(tile);
+      return { item_id: tile.item_id, label, class_id: classIds.get(label), confirmed: !tile.answer };
+    }),
+  };
+}
+
+/** Size the rows to the room below `node`. Returns how many tiles fit, beside a cell of examples for every four. */
+function fitGrid(node, reserved) {
+  const { top, width } = node.getBoundingClientRect();
+  const room = innerHeight - top - scrollY - reserved;
+  const rows = Math.max(2, Math.floor(room / CELL.height));
+  return {
+    size: Math.max(9, Math.floor(0.8 * rows * Math.floor(width / CELL.width))),
+    rowHeight: Math.max(CELL.height, Math.min(CELL.tallest, room / rows)),
+  };
+}
