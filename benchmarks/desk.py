@@ -7,7 +7,7 @@ from pathlib import Path
 
 import gradio as gr
 import numpy as np
-from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from benchmarks import protocol
 from ec_fewshot.photos import photo_id, read_photo
@@ -65,11 +65,21 @@ def correct(view: Locator, item: str, label: str) -> int:
     return 3 + typed
 
 
-def label_everything(page: Page, truth: dict[str, str]) -> tuple[int, list[float], int]:
-    """Return the keys and clicks, the waits in milliseconds, and the usual size of a grid."""
-    view, actions, waits, sizes = open_tab(page, "Label"), 0, [], []
+def label_everything(
+    page: Page, truth: dict[str, str], hard: float
+) -> tuple[int, list[float], int]:
+    """Return the keys and clicks, the waits in milliseconds, and the usual size of a grid.
+
+    After `hard` labels it goes over to confirming the confident.
+    """
+    view, actions, waits = open_tab(page, "Label"), 0, []
+    sizes: list[int] = []
     while not view.locator(".stage .empty").count():
         items = wait_for_grid(view)
+        if sum(sizes) >= hard:
+            view.get_by_label("Queue").select_option("confident")
+            expect(view.locator(".reason")).to_contain_text("surest")
+            items, actions, hard = wait_for_grid(view), actions + 2, np.inf
         actions += sum(correct(view, item, truth[item]) for item in items) + 1
         page.wait_for_timeout(_LOOKING_MS)
         while view.get_by_role("button", name="See ").count():
@@ -101,7 +111,10 @@ def gallery_waits(page: Page, files: list[Path], size: int, folder: Path) -> lis
 
 
 def main() -> None:
-    arguments, rows = protocol.parser(__doc__).parse_args(), []
+    expect.set_options(timeout=300_000)
+    parser = protocol.parser(__doc__)
+    parser.add_argument("--hard", type=float, default=4, help="labels a class from the hard queue")
+    arguments, rows = parser.parse_args(), []
     for photo_set in protocol.photo_sets(arguments):
         workspace = protocol.fresh_workspace(arguments.results)
         workspace.models.trigger.enabled = False
@@ -110,6 +123,7 @@ def main() -> None:
             workspace.add(file, label=file.parent.name)
         pool = sorted(photo_set.glob("pool/*/*"))
         truth, waiting = {photo_id(f): f.parent.name for f in pool}, workspace.status().unlabeled
+        hard = arguments.hard * len(workspace.status().classes)
         with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
             os.environ["EC_FEWSHOT_HOME"] = folder
             browser = playwright.chromium.launch(executable_path=chromium.find())
@@ -117,7 +131,7 @@ def main() -> None:
             server = Server(Path(folder, "server.log"), workspace.folder)
             try:
                 page.goto(server.link)
-                actions, waits, size = label_everything(page, truth)
+                actions, waits, size = label_everything(page, truth, hard)
             finally:
                 server.kill()
             theirs, ours = (

@@ -24,6 +24,8 @@ class Manifest:
     """Folder name -> class name, since not every name is a legal folder name."""
     originals: dict[str, str] = field(default_factory=dict)
     """Hash of a copy stripped of metadata -> hash of its original."""
+    guesses: dict[str, str] = field(default_factory=dict)
+    """Hash of a file -> the class that a model, and no person, filed it under."""
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

@@ -3,11 +3,14 @@
 import hashlib
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from ec_fewshot.errors import PhotoError
 
@@ -33,7 +36,7 @@ _HASH = "sha256"
 def read_photo(photo: Photo, max_side: int | None = WORKING_SIDE) -> Image.Image:
     """Return the picture as its photographer saw it, scaled down to fit `max_side`."""
     name = "the picture" if isinstance(photo, Image.Image) else str(photo)
-    try:
+    with _as_photo_error(name):
         if isinstance(photo, Image.Image):
             picture = _as_seen(photo)
         else:
@@ -41,18 +44,19 @@ def read_photo(photo: Photo, max_side: int | None = WORKING_SIDE) -> Image.Image
                 if max_side:
                     opened.draft("RGB", (max_side, max_side))
                 picture = _as_seen(opened)
-    except UnidentifiedImageError:
-        raise PhotoError(name, "not a picture; save it as JPEG or PNG") from None
-    except Image.DecompressionBombError:
-        raise PhotoError(name, "over 178 megapixels; scale it down") from None
-    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or "damaged or cut short; copy it again"
-        raise PhotoError(name, cause) from None
     if max(picture.size) < MIN_SIDE:
         raise PhotoError(name, f"too small; a photo must be at least {MIN_SIDE} pixels long")
     if max_side:
         picture.thumbnail((max_side, max_side))
     return picture
+
+
+def stored_form(file: Path) -> tuple[str | None, bool]:
+    """Return a photo's format, and whether its pixels are right without any of its metadata."""
+    with _as_photo_error(str(file)), Image.open(_checked(file), formats=FORMATS) as opened:
+        is_upright = opened.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        is_plain = opened.mode in ("RGB", "L") and not _profile(opened)
+        return "JPEG" if opened.format == "MPO" else opened.format, is_upright and is_plain
 
 
 def photo_id(file: Path) -> str:
@@ -76,6 +80,19 @@ def encode(picture: Image.Image, format: str, **options: int) -> bytes:
     return buffer.getvalue()
 
 
+@contextmanager
+def _as_photo_error(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnidentifiedImageError:
+        raise PhotoError(name, "not a picture; save it as JPEG or PNG") from None
+    except Image.DecompressionBombError:
+        raise PhotoError(name, "over 178 megapixels; scale it down") from None
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or "damaged or cut short; copy it again"
+        raise PhotoError(name, cause) from None
+
+
 def _checked(file: Path) -> Path:
     size = file.stat().st_size
     if size == 0:
@@ -92,10 +109,29 @@ def _as_seen(image: Image.Image) -> Image.Image:
     if picture.has_transparency_data:
         ground = Image.new("RGBA", picture.size, _GROUND)
         picture = Image.alpha_composite(ground, picture.convert("RGBA"))
+    if (to_srgb := _profile(image)) and picture.mode in ("RGB", "RGBA", "CMYK"):
+        picture = to_srgb.apply(picture if picture.mode == "CMYK" else picture.convert("RGB"))
     if picture.mode != "RGB":
         picture = picture.convert("RGB")
     picture.info = {}
     return picture
+
+
+def _profile(image: Image.Image) -> ImageCms.ImageCmsTransform | None:
+    """Return what takes the picture's colors to sRGB, if they are in another space."""
+    profile = image.info.get("icc_profile")
+    return _to_srgb(profile, "CMYK" if image.mode == "CMYK" else "RGB") if profile else None
+
+
+@lru_cache(maxsize=8)
+def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    try:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        if "sRGB" in ImageCms.getProfileDescription(source):
+            return None
+        return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+    except (OSError, ImageCms.PyCMSError):  # viewers also ignore a profile that does not fit
+        return None
 
 
 def _to_eight_bits(image: Image.Image) -> Image.Image:

@@ -1,7 +1,11 @@
 """A saved model: JSON and safetensors in one folder. It holds no photo, path or pickle."""
 
 import json
+from collections.abc import Iterator
+from itertools import pairwise, starmap
 from pathlib import Path
+from typing import Any
+from zlib import crc32
 
 import numpy as np
 import safetensors.numpy
@@ -21,32 +25,29 @@ from ec_fewshot.views import VIEWS
 
 FORMAT_VERSION = 2
 _CONFIG = "classifier.json"
-_SUPPORT = "support.safetensors"
+_SHARD_ROWS = 64
+"""On average."""
 _TRAINED = "trained.safetensors"
 
 
 def save(support: SupportSet, folder: Path) -> None:
-    encoder = support.encoder
-    arrays, files = {"vectors": support.vectors}, {}
-    if encoder.trained:
-        arrays["fingerprints"] = support.fingerprints
-        files[_TRAINED] = encoder.trained.weights
-    files[_SUPPORT] = safetensors.numpy.save(arrays)
+    encoder, hashes = support.encoder, {}
+    for name, content in _files(support):
+        write_durably(folder / name, content)
+        hashes[name] = content_id(content)
     config = {
         "format_version": FORMAT_VERSION,
         "generalist": FROZEN_GENERALIST.key,
         "specialist_weight": encoder.specialist_weight,
+        "classes": support.classes,
         # Hashes tie the files together, so that one from another save is noticed.
-        "files": {name: content_id(content) for name, content in files.items()},
-        "examples": [
-            {"id": example.id, "label": example.label, "photo_id": example.photo_id}
-            for example in support.examples
-        ],
+        "files": hashes,
         "trained_on": sorted(encoder.trained_on),
     }
-    files[_CONFIG] = json.dumps(config, indent=1).encode()
-    for name, content in files.items():
-        write_durably(folder / name, content)
+    write_durably(folder / _CONFIG, json.dumps(config, indent=1).encode())
+    for file in folder.glob(f"support-{'[0-9a-f]' * 16}.safetensors"):
+        if file.name not in hashes:
+            file.unlink()
 
 
 def load(folder_or_repo: str | Path) -> SupportSet:
@@ -60,18 +61,42 @@ def load(folder_or_repo: str | Path) -> SupportSet:
             or config["generalist"] != FROZEN_GENERALIST.key
         ):
             raise UserError(f"{folder_or_repo} is from a newer ec-fewshot; upgrade to open it")
-        encoder = Encoder()
-        if _TRAINED in config["files"]:
-            weights = _verified(folder / _TRAINED, config["files"])
+        encoder, files = Encoder(), config["files"]
+        if _TRAINED in files:
+            weights = _verified(folder / _TRAINED, files)
             encoder = Encoder(Trained(weights, config["trained_on"]), config["specialist_weight"])
-        arrays = safetensors.numpy.load(_verified(folder / _SUPPORT, config["files"]))
-        examples = [Example(e["id"], e["label"], e["photo_id"]) for e in config["examples"]]
-        prints = arrays["fingerprints"] if encoder.trained else None
-        if prints is not None and config["format_version"] == 1:  # it kept one view
-            prints = np.repeat(prints[:, None], VIEWS, axis=1)
-        return SupportSet(encoder, examples, arrays["vectors"], prints)
+        shards = (_verified(folder / name, files) for name in files if name != _TRAINED)
+        parts = [_part(encoder, safetensors.numpy.load(shard), config) for shard in shards]
+        return parts[0].joined(parts[1:]) if parts else SupportSet.empty()
     except (FileNotFoundError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise UserError(f"the model in {folder_or_repo} is damaged; save it again") from error
+
+
+def _files(support: SupportSet) -> Iterator[tuple[str, bytes]]:
+    """A shard ends where an id says so. A new or changed label then leaves the others alike."""
+    if support.encoder.trained:
+        yield _TRAINED, support.encoder.trained.weights
+    ends = [n for n, e in enumerate(support.examples, 1) if crc32(e.id.encode()) % _SHARD_ROWS == 0]
+    for rows in starmap(slice, pairwise(sorted({0, *ends, len(support)}))):
+        examples = [[e.id, e.label, e.photo_id] for e in support.examples[rows]]
+        arrays = {
+            "examples": np.frombuffer(json.dumps(examples).encode(), np.uint8),
+            "vectors": support.vectors[rows],
+        }
+        if support.encoder.trained:
+            arrays["fingerprints"] = support.fingerprints[rows]
+        content = safetensors.numpy.save(arrays)
+        yield f"support-{content_id(content)[:16]}.safetensors", content
+
+
+def _part(encoder: Encoder, arrays: dict[str, np.ndarray], config: dict[str, Any]) -> SupportSet:
+    prints = arrays["fingerprints"] if encoder.trained else None
+    if config["format_version"] == 1:  # one shard, and one view of each fingerprint
+        examples = [Example(e["id"], e["label"], e["photo_id"]) for e in config["examples"]]
+        prints = None if prints is None else np.repeat(prints[:, None], VIEWS, axis=1)
+    else:
+        examples = [Example(*each[:3]) for each in json.loads(arrays["examples"].tobytes())]
+    return SupportSet(encoder, examples, arrays["vectors"], prints)
 
 
 def _verified(file: Path, hashes: dict[str, str]) -> bytes:
@@ -89,7 +114,7 @@ def _locate(folder_or_repo: str | Path) -> Path:
     if isinstance(folder_or_repo, Path) or not _is_repo_id(repo):
         raise UserError(f"{repo} does not exist; give a workspace, a saved model or a Hub id")
     try:
-        return Path(snapshot_download(repo, allow_patterns=[_CONFIG, _SUPPORT, _TRAINED]))
+        return Path(snapshot_download(repo, allow_patterns=[_CONFIG, "*.safetensors"]))
     except Exception as error:  # the Hub client raises its HTTP library's errors beside its own
         raise UserError(
             f"{repo} is no folder here, and the Hub did not give it ({type(error).__name__}); "

@@ -91,5 +91,5 @@ def _keep(store: Store, photo: FoundPhoto) -> str:
         raise PhotoError(str(photo.file), "it was erased from this workspace for good")
     if not store.catalog.has_original(id):
         read_photo(photo.file)
-        store.catalog.keep_original(id, photo.file)
+        store.catalog.keep_original(id, photo.file.read_bytes())
     return id

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -24,10 +23,9 @@ _CANDIDATES = 2000
 
 
 class Serving:
-    def __init__(self, store: Store, cache_folder: Path) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._embeddings = Embeddings(cache_folder)
-        self._cache_folder = cache_folder
+        self._embeddings = Embeddings(store.cache_folder)
         self._lock = threading.Lock()
         self._classifier = Classifier()
         self._built_from: object = None
@@ -54,6 +52,12 @@ class Serving:
         finally:
             self._building = None
             self._lock.release()
+
+    def classifier_of(self, labels: Sequence[Label], progress: Progress) -> Classifier:
+        """Return a classifier of just these labels, with the version in use."""
+        return Classifier(
+            self.support(self.encoder(self._store.versions.served()), labels, progress)
+        )
 
     def encoder(self, version: Version | None) -> Encoder:
         if version is None:
@@ -122,4 +126,4 @@ class Serving:
         self._store.versions.promote(version)
 
     def forget(self, version: Version) -> None:
-        delete_caches(self._cache_folder, version.id)
+        delete_caches(self._store.cache_folder, version.id)

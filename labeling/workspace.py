@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,6 @@ from ec_fewshot.photos import read_photo
 from ec_fewshot.progress import Progress, silent
 from labeling import importing
 from labeling.auto_accept import AutoAccept
-from labeling.cache import forget_items
 from labeling.desk import Desk
 from labeling.desk.batch import GRID, Batch, Queue, Request
 from labeling.exporting import Format, export_labels, new_folder
@@ -23,8 +21,9 @@ from labeling.models import Models
 from labeling.store import Store
 from labeling.store.actions import OWNER, Action, LabelKind
 from labeling.store.classes import checked_name
-from labeling.store.database import is_workspace, new_id
+from labeling.store.database import is_workspace
 from labeling.store.labels import Answer
+from labeling.store.settings import LAST_REPO
 from labeling.store.states import Origin, State
 from labeling.thumbnails import Thumbnails
 
@@ -32,6 +31,7 @@ from labeling.thumbnails import Thumbnails
 if TYPE_CHECKING:
     from ec_fewshot import Classifier
     from labeling.atlas import Point
+    from labeling.hub.link import Link
     from labeling.serving import Serving
 
 
@@ -43,6 +43,7 @@ class Status:
     conflicts: int
     auto_accepted: int
     set_aside: int
+    erased: int
     classes: dict[str, int]
     model_version: int
     """0 is the untrained generalist."""
@@ -56,8 +57,7 @@ class Workspace:
         if not is_workspace(self.folder):
             _make_folder(Path(folder), create)
         self._store = Store(self.folder)
-        self._cache_folder = self.folder / "cache"
-        self._thumbnails = Thumbnails(self._store.catalog, self._cache_folder)
+        self._thumbnails = Thumbnails(self._store.catalog, self._store.cache_folder)
         self._started_serving: Serving | None = None
         self._starting = threading.Lock()
         self.models = Models(self.folder, self._store, self._serving)
@@ -66,7 +66,7 @@ class Workspace:
         self.opinions = self._store.opinions
         self.classes = self._store.classes
         self.people = self._store.people
-        self._sweep()
+        self.settings = self._store.settings
 
     def add(
         self,
@@ -80,10 +80,9 @@ class Workspace:
         found = importing.gather(sources, label, unlabeled)
         return importing.import_photos(self._store, found, progress, author)
 
-    @cached_property
+    @property
     def id(self) -> str:
-        """Random, and lasting. It stands for the owner in what is published."""
-        return self._store.settings.set_once("id", new_id())
+        return self._store.id
 
     def teach(
         self,
@@ -121,7 +120,7 @@ class Workspace:
         """Delete these items' photos for good, with every cached copy. Returns the photos' ids."""
         photo_ids = {item.photo_id for item in self._store.catalog.items(item_ids)}
         self._store.catalog.erase(sorted(photo_ids))
-        self._sweep()
+        self._store.sweep()
         return photo_ids
 
     def status(self) -> Status:
@@ -134,6 +133,7 @@ class Workspace:
             conflicts=counts.get("conflict", 0),
             auto_accepted=counts.get("accepted", 0),
             set_aside=counts.get("aside", 0),
+            erased=counts.get("erased", 0),
             classes={name: sizes.get(name, 0) for name in self.classes.ids()},
             model_version=served.number if served else 0,
         )
@@ -180,7 +180,11 @@ class Workspace:
         self._serving().prepare(progress)
 
     def export(
-        self, destination: str | Path, format: str = Format.FOLDERS, progress: Progress = silent
+        self,
+        destination: str | Path,
+        format: str = Format.FOLDERS,
+        progress: Progress = silent,
+        auto_accepted: bool = False,
     ) -> int:
         """Write people's labels, or the model, to a new folder. Returns the number of labels."""
         if format not in list(Format):
@@ -189,21 +193,27 @@ class Workspace:
             raise UserError("no photo is labeled yet; label some, then export")
         with new_folder(Path(destination)) as folder:
             if format != Format.MODEL:
-                return export_labels(self._store, folder, Format(format), progress)
+                return export_labels(self._store, folder, Format(format), auto_accepted, progress)
             classifier = self.classifier(progress)
             classifier.save_pretrained(folder)
             return len(classifier.support)
 
-    def _sweep(self) -> None:
-        self._store.catalog.sweep(lambda item_ids: forget_items(self._cache_folder, item_ids))
+    @property
+    def last_repo(self) -> str | None:
+        """The Hub repo that this workspace was last pushed to, or else first pulled from."""
+        return self.settings.get(LAST_REPO, None)
+
+    def hub(self, repo: str) -> "Link":
+        """Return the way to the dataset and model repos of this name."""
+        from labeling.hub.link import Link
+
+        return Link(self._store, self._serving, repo)
 
     def _serving(self) -> "Serving":
         with self._starting:
             from labeling.serving import Serving
 
-            self._started_serving = self._started_serving or Serving(
-                self._store, self._cache_folder
-            )
+            self._started_serving = self._started_serving or Serving(self._store)
             return self._started_serving
 
 

@@ -1,11 +1,16 @@
+import os
 import shutil
+from pathlib import Path
 
 import pytest
+from huggingface_hub import constants
 from hypothesis import HealthCheck, settings
 
 from ec_fewshot import Classifier
 from labeling import Workspace
+from labeling.cli import main
 from labeling.demo import render_folders
+from tests.hub.stand_in import TOKEN, Hub
 from tests.samples import DISTINCT, RESISTORS
 
 settings.register_profile(
@@ -81,3 +86,46 @@ def prepared_resistors(tmp_path_factory, resistor_photos):
 def resistors(prepared_resistors, tmp_path):
     """Four look-alikes with nine labels each: just enough to retrain."""
     return Workspace(shutil.copytree(prepared_resistors.folder, tmp_path / "resistors"))
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch, prepared_workspace):  # by then the pretrained weights are here
+    """Points the real clients, here and in new processes, at a stand-in Hub."""
+    (cache := tmp_path / "hub-cache").mkdir()
+    for pretrained in Path(constants.HF_HUB_CACHE).glob("models--timm--*"):
+        (cache / pretrained.name).symlink_to(pretrained)
+    stand_in = Hub()
+    environment = {
+        "HF_ENDPOINT": stand_in.address,
+        "HF_TOKEN": TOKEN,
+        "HF_HUB_CACHE": str(cache),
+        "HF_HUB_DISABLE_XET": "1",
+    }
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    url = f"{stand_in.address}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
+    monkeypatch.setattr(constants, "ENDPOINT", stand_in.address)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", url)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(cache))
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+    monkeypatch.setattr("datasets.config.HF_ENDPOINT", stand_in.address)
+    monkeypatch.setattr("datasets.config.HF_UPDATE_DOWNLOAD_COUNTS", False)
+    monkeypatch.setattr("datasets.config.USE_PARQUET_EXPORT", False)
+    monkeypatch.setattr("labeling.hub.repo.PAUSES", (0, 0))
+    yield stand_in
+    stand_in.shutdown()
+    stand_in.server_close()
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    monkeypatch.setattr(os, "nice", lambda _: 0, raising=False)  # or later tests would crawl
+
+    def command(*arguments, code=0):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert (stop.value.code or 0) == code, printed.err
+        return printed
+
+    return command

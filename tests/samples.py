@@ -26,6 +26,10 @@ def answers_in(folder):
     return {photo_id(file): file.parent.name for file in folder.glob("*/*")}
 
 
+def labels_of(workspace):
+    return {id: name for name in workspace.status().classes for id in workspace.items_of(name)}
+
+
 class Clusters:
     """Embeddings of made-up classes, for sizes that would take too long to photograph."""
 

@@ -172,7 +172,7 @@ def test_unusable_saved_models_are_refused(classifier, tmp_path):
 
     classifier.save_pretrained(tmp_path)
     Classifier().with_examples(render("LED red", 0), "LED").save_pretrained(tmp_path / "other")
-    shutil.copy(tmp_path / "other" / "support.safetensors", tmp_path)
+    shutil.copy(next(tmp_path.glob("other/support*")), next(tmp_path.glob("support*")))
     with pytest.raises(UserError, match="damaged"):
         Classifier.from_pretrained(tmp_path)
 

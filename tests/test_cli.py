@@ -7,26 +7,9 @@ import sys
 import zipfile
 from pathlib import Path
 
-import pytest
-
-from labeling.cli import main
 from tests.samples import DISTINCT
 
 ROOT = Path(__file__).parents[1]
-
-
-@pytest.fixture
-def run(capsys, monkeypatch):
-    monkeypatch.setattr(os, "nice", lambda _: 0, raising=False)  # or later tests would crawl
-
-    def command(*arguments, code=0):
-        with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
-        printed = capsys.readouterr()
-        assert (stop.value.code or 0) == code, printed.err
-        return printed
-
-    return command
 
 
 def test_add_status_predict_evaluate_export(run, taught_photos, new_photos, tmp_path):
@@ -139,3 +122,20 @@ def test_the_wheel_holds_every_file_of_the_packages(tmp_path):
             for name in wheel.namelist()
             if name.startswith(packages) and "dist-info" not in name
         } == files
+
+
+def test_simulate_draws_the_queue_beside_its_rivals(run, taught_photos, new_photos, tmp_path):
+    plot = tmp_path / "curves.svg"
+    result = json.loads(run("simulate", taught_photos, new_photos, "--json", "--plot", plot).out)
+    assert list(result) == ["curve", "random", "margin"]
+    for curve in result.values():
+        assert (curve[0], curve[-1]) == (result["curve"][0], {"labels": 12, "accuracy": 1})
+    assert result["curve"][0]["labels"] == 4
+    assert "margin" in plot.read_text()
+    assert "name a new file" in run("simulate", "a", "b", "--plot", plot, code=1).err
+
+
+def test_classes(run, workspace):
+    run("classes", workspace.folder, "--rename", "LED red", "LED", "--delete", "TO-220 LM7805")
+    printed = run("classes", workspace.folder, "--merge", "LED", "DIP-8 NE555", "--json")
+    assert json.loads(printed.out) == {"DIP-8 NE555": 6, "Resistor 1 kΩ": 3}

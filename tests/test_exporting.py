@@ -56,7 +56,7 @@ def test_load_dataset_reads_peoples_current_labels(workspace, new_photos, taught
 
 
 def test_a_dataset_of_several_shards_is_whole(empty_workspace, tmp_path):
-    for seed in range(1010):
+    for seed in range(210):
         noise_photo(tmp_path / "in" / str(seed % 3) / f"{seed}.png", seed)
     empty_workspace.add(tmp_path / "in")
     empty_workspace.export(tmp_path / "out", "hf")

@@ -68,7 +68,7 @@ def test_a_photo_under_two_labels_waits_for_review(empty_workspace, tmp_path):
     shutil.copytree(tmp_path / "in" / "a", tmp_path / "in" / "b")
     assert empty_workspace.add(tmp_path / "in").conflicts == 1
     assert empty_workspace.classifier().classes == []
-    [question] = empty_workspace.next_batch().questions
+    [question] = empty_workspace.next_batch(queue="disputed").questions
     assert (question.guess, question.choices) == (None, ("a", "b"))
 
     empty_workspace.label([Answer(photo_id(file), "b")])

@@ -57,7 +57,10 @@ class LabelLogMachine(RuleBasedStateMachine):
         expected = {id: name for answers in self.actions.values() for id, name in answers.items()}
         assert {id: name for name in "aAb" for id in self.workspace.items_of(name)} == expected
         status = self.workspace.status()
-        assert (status.labeled, status.unlabeled) == (len(expected), 3 - len(expected))
+        assert (status.labeled, status.unlabeled + status.auto_accepted) == (
+            len(expected),
+            3 - len(expected),
+        )
 
 
 TestLabelLog = LabelLogMachine.TestCase
@@ -142,7 +145,7 @@ def test_a_folder_of_photos_is_not_turned_into_a_workspace(taught_photos):
 def test_a_guess_confirmed_in_a_stale_grid_buries_no_label(workspace):
     item = workspace.items_of("LED red")[0]
     workspace.label([Answer(item, "DIP-8 NE555", "confirmed")])
-    [question] = workspace.next_batch().questions
+    [question] = workspace.next_batch(queue="disputed").questions
     assert (question.item_id, question.choices) == (item, ("DIP-8 NE555", "LED red"))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from ec_fewshot import UserError
-from labeling.cli import models, photos, workspaces
+from labeling.cli import hub, models, photos, workspaces
 from labeling.cli.terminal import say
 
 app = typer.Typer(
@@ -28,6 +28,9 @@ for command in (
     workspaces.status,
     workspaces.classes,
     workspaces.export,
+    hub.push,
+    hub.pull,
+    hub.space,
 ):
     app.command()(command)
 

@@ -12,6 +12,7 @@ import typer
 from ec_fewshot import UserError
 from ec_fewshot.training.recipe import Recipe
 from labeling.cli.arguments import AsJson, Folder, Model, open_classifier
+from labeling.cli.hub import train_on_hub
 from labeling.cli.terminal import (
     ProgressBars,
     percent,
@@ -35,9 +36,16 @@ def train(
     minutes: Annotated[
         float | None, typer.Option(help="Train this long. Default: at most 260 steps.")
     ] = None,
+    on_hub: Annotated[
+        str | None, typer.Option(metavar="FLAVOR", help="Train in a paid Job, as on t4-small.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Retrain, and use the result if it is better."""
+    if on_hub:
+        address = train_on_hub(Workspace(folder), on_hub, Recipe(minutes).minutes)
+        print_result({"job": address} if as_json else address)
+        return
     if sys.platform != "win32":
         os.nice(19)
     outcome = Workspace(folder).models.train(Recipe(minutes), ProgressBars())

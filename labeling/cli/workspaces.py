@@ -34,11 +34,10 @@ def serve(
 
     workspace = Workspace(folder, True) if folder else open_demo(home() / "demo", ProgressBars())
     from labeling.ui import server
+    from labeling.ui.site import Setup
 
-    own_folder = None if folder else home() / "my-parts"
-    server.serve(
-        workspace, own_folder=own_folder, port=port, lan=lan, open_browser=browser, say=say
-    )
+    setup = Setup() if folder else Setup(is_demo=True, own_folder=home() / "my-parts")
+    server.serve(workspace, setup, port=port, lan=lan, open_browser=browser, say=say)
 
 
 def status(folder: Folder, as_json: AsJson = False) -> None:
@@ -88,8 +87,11 @@ def export(
     folder: Folder,
     destination: Annotated[Path, typer.Argument(metavar="DEST", help="A new or empty folder.")],
     format: Annotated[Format, typer.Option(help="hf is a Hugging Face dataset.")] = Format.FOLDERS,
+    auto_accepted: Annotated[
+        bool, typer.Option("--auto-accepted", help="Add the model's labels, marked as such.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write out the photos that people labeled, or the model."""
-    count = Workspace(folder).export(destination, format, ProgressBars())
+    count = Workspace(folder).export(destination, format, ProgressBars(), auto_accepted)
     print_result({"labels": count} if as_json else f"Exported {count} labels to {destination}.")

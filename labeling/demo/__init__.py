@@ -2,7 +2,7 @@
 
 import tempfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +13,8 @@ from labeling.demo.canvas import Canvas
 from labeling.demo.parts import PARTS
 from labeling.workspace import Workspace
 
-_LABELED = range(3)
-_WAITING = range(3, 17)
+_LABELED = 3
+_IS_FILLED = "demo_is_filled"
 
 
 def render(part: str, seed: int) -> Image.Image:
@@ -36,13 +36,17 @@ def render_folders(
     return root
 
 
-def open_demo(folder: Path, progress: Progress = silent) -> Workspace:
+def open_demo(
+    folder: Path, progress: Progress = silent, parts: Collection[str] = PARTS, waiting: int = 14
+) -> Workspace:
     """Open the demo, and fill it if this is the first start or that was interrupted."""
     workspace = Workspace(folder, create=True)
-    if workspace.status().photos < len(PARTS) * (len(_LABELED) + len(_WAITING)):
+    if not workspace.settings.get(_IS_FILLED, False):
         with tempfile.TemporaryDirectory() as drafts:
-            workspace.add(render_folders(Path(drafts, "labeled"), _LABELED, progress=progress))
-            waiting = render_folders(Path(drafts, "waiting"), _WAITING, progress=progress)
-            workspace.add(waiting, unlabeled=True)
+            workspace.add(render_folders(Path(drafts, "labeled"), range(_LABELED), parts, progress))
+            seeds = range(_LABELED, _LABELED + waiting)
+            pool = render_folders(Path(drafts, "waiting"), seeds, parts, progress)
+            workspace.add(pool, unlabeled=True)
         workspace.models.trigger.reset()  # a first look should not set off a training run
+        workspace.settings.set(_IS_FILLED, True)
     return workspace

@@ -1,17 +1,18 @@
 """Taking people's labels out of a workspace, with photos stripped of their metadata."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 
 from ec_fewshot import UserError
 from ec_fewshot.progress import Progress
-from labeling.exporting.copies import Copies
 from labeling.exporting.files import write_class_folders, write_table
 from labeling.store import Store
+from labeling.store.catalog import Catalog
 from labeling.store.database import new_id
+from labeling.store.states import Label
 
 
 class Format(StrEnum):
@@ -21,11 +22,15 @@ class Format(StrEnum):
     MODEL = "model"
 
 
-def export_labels(store: Store, folder: Path, format: Format, progress: Progress) -> int:
+def export_labels(
+    store: Store, folder: Path, format: Format, auto_accepted: bool, progress: Progress
+) -> int:
     """Write into an empty folder, and return the number of photos."""
-    copies = Copies(store, progress)
-    _writer(format)(copies, folder)
-    return len(copies.labels)
+    labels = store.states.labels() + (store.states.labels("accepted") if auto_accepted else [])
+    _writer(format)(
+        store.catalog, sorted(labels, key=lambda label: label.item_id), folder, progress
+    )
+    return len(labels)
 
 
 @contextmanager
@@ -47,7 +52,7 @@ def new_folder(destination: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _writer(format: Format) -> Callable[[Copies, Path], None]:
+def _writer(format: Format) -> Callable[[Catalog, Sequence[Label], Path, Progress], None]:
     if format is Format.HF:
         from labeling.exporting.dataset import write_dataset  # `datasets` is slow to import
 

@@ -1,12 +1,15 @@
 """Exports as plain files: class folders, or one folder of photos with a table."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ec_fewshot.folders import Manifest, is_visible
 from ec_fewshot.photos import content_id
-from labeling.exporting.copies import Copies, Copy
+from ec_fewshot.progress import Progress
+from labeling.exporting.copies import copies
+from labeling.store.catalog import Catalog
+from labeling.store.states import Label
 from labeling.tables import FILE_ENCODING, write_csv
 
 _UNPORTABLE = re.compile(r'[<>:"/\\|?*]|^\.|\.$')
@@ -14,37 +17,46 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORE
 _MAX_FOLDER_NAME = 60
 
 
-def write_class_folders(copies: Copies, root: Path) -> None:
-    folders = _folder_names(copies.class_names)
-    manifest = Manifest(classes={folder: name for name, folder in folders.items()})
-    for copy in copies:
-        _write(copy, root, folders[copy.label.name], manifest)
-    manifest.write(root)
+def write_class_folders(
+    catalog: Catalog, labels: Sequence[Label], root: Path, progress: Progress
+) -> None:
+    _write(catalog, labels, root, folder_names(label.name for label in labels), progress)
 
 
-def write_table(copies: Copies, root: Path) -> None:
-    manifest = Manifest()
-    rows = (
-        (_write(copy, root, "", manifest), copy.label.name, copy.label.origin) for copy in copies
-    )
+def write_table(catalog: Catalog, labels: Sequence[Label], root: Path, progress: Progress) -> None:
+    files = _write(catalog, labels, root, {}, progress)
+    rows = ((file, label.name, label.origin) for file, label in zip(files, labels, strict=True))
     with (root / "labels.csv").open("w", encoding=FILE_ENCODING, newline="") as stream:
         write_csv(stream, ("file", "label", "origin"), rows)
+
+
+def _write(
+    catalog: Catalog,
+    labels: Sequence[Label],
+    root: Path,
+    folders: dict[str, str],
+    progress: Progress,
+) -> list[str]:
+    """Write the photos and their manifest, and return the photos' paths below `root`."""
+    manifest, files = Manifest(classes={folder: name for name, folder in folders.items()}), []
+    items = catalog.items([label.item_id for label in labels])
+    for label, copy in zip(labels, copies(items, progress), strict=True):
+        file = root / folders.get(label.name, "") / copy.file_name
+        file.parent.mkdir(exist_ok=True)
+        file.write_bytes(copy.content)
+        manifest.originals[content_id(copy.content)] = label.item_id
+        if label.origin == "model":
+            manifest.guesses[content_id(copy.content)] = label.name
+        files.append(file.relative_to(root).as_posix())
     manifest.write(root)
+    return files
 
 
-def _write(copy: Copy, root: Path, folder: str, manifest: Manifest) -> str:
-    file = root / folder / copy.file_name
-    file.parent.mkdir(exist_ok=True)
-    file.write_bytes(copy.content)
-    manifest.originals[content_id(copy.content)] = copy.label.item_id
-    return file.relative_to(root).as_posix()
-
-
-def _folder_names(names: Iterable[str]) -> dict[str, str]:
+def folder_names(names: Iterable[str]) -> dict[str, str]:
     """Give each class a folder that is legal and distinct on every file system."""
     folders: dict[str, str] = {}
     taken: set[str] = set()
-    for name in names:
+    for name in sorted(set(names)):
         base = _UNPORTABLE.sub("_", name[:_MAX_FOLDER_NAME].strip())
         if _WINDOWS_DEVICE.match(base) or not is_visible(base):
             base = f"_{base}"

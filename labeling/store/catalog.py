@@ -12,7 +12,7 @@ from ec_fewshot.folders import readable
 from labeling.store import states
 from labeling.store.database import Database, now
 
-_SWEPT = "erasures_are_swept"
+_SWEPT = "erasures_swept"
 _ERASED_ITEMS = "SELECT id FROM items WHERE photo_id IN erasures"
 
 
@@ -29,9 +29,9 @@ class Catalog:
         self._database = database
         self._folder = folder
 
-    def keep_original(self, id: str, source: Path) -> None:
-        """Copy a photo in. Only `register` enters it, so that no row is ever without its file."""
-        write_durably(self._file(id), source.read_bytes())
+    def keep_original(self, id: str, content: bytes) -> None:
+        """Store a photo. Only `register` enters it, so that no row is ever without its file."""
+        write_durably(self._file(id), content)
 
     def register(self, connection: sqlite3.Connection, id: str, source: Path) -> bool:
         """Enter a photo and its whole-photo item, and return whether it is new."""
@@ -51,29 +51,36 @@ class Catalog:
         return bool(self._database.rows("SELECT 1 FROM erasures WHERE photo_id = ?", photo_id))
 
     def erase(self, photo_ids: Sequence[str]) -> None:
-        """Forget these photos' names, and keep them out from now on. `sweep` deletes the files."""
+        """Keep these photos out from now on. `sweep` deletes them."""
         wanted = [json.dumps(list(photo_ids))]
         with self._database.transaction() as connection:
             connection.execute(
                 "INSERT OR IGNORE INTO erasures SELECT value FROM json_each(?)", wanted
             )
-            connection.execute("UPDATE photos SET name = '' WHERE id IN erasures")
-            connection.execute("DELETE FROM settings WHERE name = ?", [_SWEPT])
             states.refresh(connection, [id for (id,) in connection.execute(_ERASED_ITEMS)])
 
     def sweep(self, forget: Callable[[list[str]], None]) -> None:
-        """Delete erased originals, and `forget` their items. What a crash cut short is redone."""
-        erased = self._database.column(
-            "SELECT photo_id FROM erasures "
-            "WHERE NOT EXISTS (SELECT 1 FROM settings WHERE name = ?)",
+        """Delete erased photos' files and names, and `forget` their items.
+
+        It counts them as swept only at the end, so what a crash cut short is done again.
+        """
+        [(is_swept,)] = self._database.rows(
+            "SELECT count(*) = coalesce((SELECT value + 0 FROM settings WHERE name = ?), 0) "
+            "FROM erasures",
             _SWEPT,
         )
-        if erased:
-            for id in erased:
+        if not is_swept:
+            for id in (erased := self._database.column("SELECT photo_id FROM erasures")):
                 self._file(id).unlink(missing_ok=True)
             forget(self._database.column(_ERASED_ITEMS))
-            self._database.rows("REPLACE INTO settings VALUES (?, 'true')", _SWEPT)
+            self._database.rows("UPDATE photos SET name = '' WHERE id IN erasures")
+            self._database.rows("REPLACE INTO settings VALUES (?, ?)", _SWEPT, str(len(erased)))
             self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # old pages hold the names
+
+    def sizes(self, item_ids: Sequence[str]) -> list[int]:
+        """Return the bytes in each item's original."""
+        files = (item.file for item in self.items(item_ids))
+        return [file.stat().st_size if file.exists() else 0 for file in files]
 
     def items(self, ids: Sequence[str]) -> list[Item]:
         rows = self._database.rows(

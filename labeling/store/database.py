@@ -65,6 +65,13 @@ class Database:
             yield connection
 
     @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """Every query in the block sees the same moment, and holds up no writer."""
+        with self._connection() as connection, connection:
+            connection.execute("BEGIN")
+            yield connection
+
+    @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self._file, _WAIT_SECONDS, isolation_level=None)) as db:

@@ -55,19 +55,21 @@ class LabelLog:
     ) -> None:
         """Save a label that a photo came with. It replaces nothing, so another makes a conflict.
 
-        Its id follows from its content: importing a folder again never revives a corrected label,
+        Its id starts with a hash of it: importing a folder again never revives a corrected label,
         nor a class that has been renamed.
         """
         name = checked_name(answer.label or "")
         is_guess = answer.origin == "model"
-        id = content_id(f"{answer.item_id} {name}{' model' * is_guess}".encode())[:32]
+        stem = content_id(f"{answer.item_id} {name}{' model' * is_guess}".encode())[:20]
         known = connection.execute(
-            "SELECT 1 FROM events WHERE id = ?1 UNION ALL SELECT 1 FROM standing_answers "
+            "SELECT 1 FROM events WHERE id BETWEEN ?1 AND ?1 || 'g' "
+            "UNION ALL SELECT 1 FROM standing_answers "
             "WHERE item_id = ?2 AND name = ?3 AND (?4 OR origin <> 'model')",
-            (id, answer.item_id, name, is_guess),
+            (stem, answer.item_id, name, is_guess),
         )
         if not known.fetchone():
             actions.begin(connection, action_id, author, "import")
+            id = stem + new_id()[-12:]  # another machine may import the same folder
             _append(connection, id, action_id, answer, class_id(connection, name), [])
             states.refresh(connection, [answer.item_id])
 

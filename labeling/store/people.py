@@ -39,6 +39,12 @@ class People:
             )
         return key
 
+    def enter(self, id: str, name: str, rights: Iterable[str]) -> None:
+        """Enter someone who signs in elsewhere. Their key is one that nobody holds."""
+        with self._database.transaction() as connection:
+            row = (id, name, _checked(rights), new_id())
+            connection.execute("REPLACE INTO people VALUES (?, ?, ?, ?)", row)
+
     def set_rights(self, id: str, rights: Iterable[str]) -> None:
         with self._database.transaction() as connection:
             connection.execute("UPDATE people SET rights = ? WHERE id = ?", (_checked(rights), id))
@@ -54,9 +60,12 @@ class People:
     def holder_of(self, key: str) -> Person | None:
         return next(iter(self._select("WHERE key_hash = ?", content_id(key.encode()))), None)
 
+    def with_id(self, id: str) -> Person | None:
+        return next(iter(self._select("WHERE id = ?", id)), None)
+
     def name_of(self, author: str) -> str:
-        found = self._select("WHERE id = ?", author)
-        return found[0].name if found else "The owner" if author == OWNER else "Someone elsewhere"
+        found = self.with_id(author)
+        return found.name if found else "The owner" if author == OWNER else "Someone elsewhere"
 
     def _select(self, clause: str, *parameters: str) -> list[Person]:
         query = f"SELECT id, name, rights, key_hash IS NULL FROM people {clause}"

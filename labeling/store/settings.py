@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from labeling.store.database import Database
 
+LAST_REPO = "hub_repo"
 Value = TypeVar("Value")
 
 

@@ -28,16 +28,19 @@ def refresh(connection: sqlite3.Connection, item_ids: Iterable[str]) -> None:
         connection.execute(statement)
 
 
+def labels(connection: sqlite3.Connection, state: str) -> list[Label]:
+    query = "SELECT item_id, class_id, name, origin FROM states WHERE state = ? ORDER BY position"
+    return [Label(*row) for row in connection.execute(query, (state,))]
+
+
 class States:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def labels(self, state: State = "labeled") -> list[Label]:
         """Return people's undisputed labels, or those of another state, oldest first."""
-        query = (
-            "SELECT item_id, class_id, name, origin FROM states WHERE state = ? ORDER BY position"
-        )
-        return [Label(*row) for row in self._database.rows(query, state)]
+        with self._database.reading() as connection:
+            return labels(connection, state)
 
     def items(self, state: State, name: str, limit: int = -1, offset: int = 0) -> list[str]:
         """Return the ids of a class's items in this state, newest first."""

@@ -84,6 +84,17 @@ class Versions:
         newest = "SELECT version_id FROM promotions ORDER BY rowid DESC LIMIT 1"
         return next(iter(self._select(f"WHERE id = ({newest})")), None)
 
+    def was_served(self, version: Version) -> bool:
+        return bool(
+            self._database.rows("SELECT 1 FROM promotions WHERE version_id = ?", version.id)
+        )
+
+    def keep_weights(self, version: Version, weights: bytes) -> None:
+        """Store the weights of a version that was trained elsewhere."""
+        if content_id(weights) != version.id:
+            raise ValueError("these are not that version's weights")
+        write_durably(self._file(version.id), weights)
+
     def weights(self, version: Version) -> bytes:
         file = self._file(version.id)
         if not file.is_file() or content_id(weights := file.read_bytes()) != version.id:

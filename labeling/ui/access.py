@@ -1,6 +1,7 @@
 """Who is calling: whoever their key says. An address proves nothing, as tunnels look local."""
 
 import secrets
+import time
 from collections.abc import Callable
 from typing import get_args
 
@@ -43,6 +44,26 @@ def by_keys(key: str) -> Identify:
         return (workspace.people.holder_of(invitation) if invitation else None) or VISITOR
 
     return identify
+
+
+def by_sign_in(owner: str, id_of: Callable[[str], str]) -> Identify:
+    """Go by the Hugging Face user name in the session, which Gradio's sign-in has signed."""
+
+    def identify(request: Request, workspace: Workspace) -> Person:
+        session = request.session.get("oauth_info") or {}
+        user = session.get("userinfo", {}).get("preferred_username")
+        if not user or session.get("expires_at", 0) < time.time():
+            return VISITOR
+        if user.casefold() == owner.casefold():
+            return THE_OWNER
+        return workspace.people.with_id(id_of(user)) or VISITOR
+
+    return identify
+
+
+def is_from_our_page(request: Request) -> bool:
+    """Another site can have a browser send our cookies, but not hide that it did."""
+    return request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
 
 
 class KeyToCookie:

@@ -2,6 +2,8 @@
 
 import io
 import random
+import tempfile
+from pathlib import Path
 
 from ec_fewshot import PhotoError, UserError
 from ec_fewshot.photos import read_photo
@@ -10,19 +12,23 @@ from labeling.store.actions import LabelKind
 from labeling.store.states import Origin
 from labeling.tables import PREDICTION_COLUMNS, prediction_row, write_csv
 from labeling.thumbnails import picture_url
+from labeling.ui.access import VISITOR
 from labeling.ui.site import Call, for_anyone, needs
-from labeling.ui.uploads import Upload, read_upload
+from labeling.ui.uploads import Upload, read_upload, require_room_for
 
 _TOP_CLASSES = 5
 _MAX_PHOTOS = 2000
 _ROW_PICTURE_SIDE = 96
+_MOST_OFFERS = 200
+"""From one start of the app to the next."""
+_OFFERED_SIDE = 1024
 
 
 @for_anyone
 def classify_photo(call: Call, photo: Upload) -> dict[str, object]:
-    picture = read_upload(call, photo)
+    picture, setup = read_upload(call, photo), call.site.setup
     [prediction] = call.workspace.classifier(call.progress).predict(picture)
-    neighbors = prediction.neighbors if call.person.rights else ()
+    neighbors = prediction.neighbors if call.person.rights or setup.shows_photos else ()
     urls = call.workspace.thumbnails([neighbor.id for neighbor in neighbors])
     return {
         "url": picture_url(picture),
@@ -34,6 +40,7 @@ def classify_photo(call: Call, photo: Upload) -> dict[str, object]:
             for near in neighbors
         ],
         "can_teach": "add" in call.person.rights,
+        "can_offer": setup.accepts_offers and not call.person.rights,
     }
 
 
@@ -60,11 +67,25 @@ def classify_photos(call: Call, photos: list[Upload]) -> dict[str, object]:
     return {"rows": shown, "csv": table.getvalue(), "skipped": skipped}
 
 
-@needs("add")
+@needs("add", saves=True)
 def teach(call: Call, photo: Upload, label: str, confirmed: bool) -> str:
+    require_room_for(call, [photo])
     origin: Origin = "confirmed" if confirmed else "chosen"
     kind: LabelKind = "label" if "review" in call.person.rights else "desk"
     return call.workspace.teach(call.uploaded(photo["path"]), label, origin, call.person.id, kind)
+
+
+@needs(saves=True)
+def offer_photo(call: Call, photo: Upload) -> None:
+    """Put a visitor's photo in the pool, scaled down and without a label."""
+    if not call.site.setup.accepts_offers or call.person is not VISITOR:
+        raise UserError("the owner does not take photos from visitors")
+    if next(call.site.offers) >= _MOST_OFFERS:
+        raise UserError("the owner has enough offered photos for now; thank you")
+    picture = read_upload(call, photo, _OFFERED_SIDE)
+    with tempfile.TemporaryDirectory() as folder:
+        picture.save(file := Path(folder, "offered.jpg"), quality=95)
+        call.workspace.add(file)
 
 
 @for_anyone

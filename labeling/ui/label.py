@@ -8,6 +8,7 @@ from labeling.desk.batch import Queue, Request
 from labeling.store.actions import LabelKind
 from labeling.store.labels import Answer
 from labeling.thumbnails import picture_url
+from labeling.ui.access import OWN
 from labeling.ui.site import Call, for_owner, needs
 
 _LARGEST_GRID = 60
@@ -61,7 +62,7 @@ def anticipate(call: Call, item_ids: list[str]) -> None:
     call.workspace.anticipate(item_ids[:_LARGEST_GRID])
 
 
-@needs("label", "review")
+@needs("label", "review", saves=True)
 def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str, kind: LabelKind) -> str:
     call.require(_RIGHTS[kind])
     given = [
@@ -76,12 +77,12 @@ def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str, kind
     return call.workspace.label(given, action_id, call.person.id, kind)
 
 
-@needs("label", "add", "review")
+@needs("label", "add", "review", saves=True)
 def undo(call: Call, action_id: str) -> None:
     call.workspace.undo(action_id, call.person.id)
 
 
-@needs("label", "add", "review")
+@needs("label", "add", "review", saves=True)
 def redo(call: Call, action_id: str) -> None:
     call.workspace.redo(action_id, call.person.id)
 
@@ -104,7 +105,7 @@ def start_audit(call: Call, error_rate: float) -> Check:
     return call.workspace.auto_accept.start(error_rate, call.progress)
 
 
-@for_owner
+@needs(OWN, saves=True)
 def accept_guesses(call: Call) -> str:
     return call.workspace.auto_accept.accept()
 

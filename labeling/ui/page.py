@@ -7,7 +7,8 @@ import gradio as gr
 from starlette.requests import Request
 
 # Importing a tab's module registers its handlers.
-from labeling.ui import classify, compare, export, header, label, model, parts, people  # noqa: F401
+from labeling.ui import classify, compare, export, header, label, model, parts, people, publish  # noqa: F401
+from labeling.ui.api import add_endpoints
 from labeling.ui.site import Site
 
 _TABS = {
@@ -18,6 +19,7 @@ _TABS = {
     "People": (),
     "Model": (),
     "Export": (),
+    "Publish": (),
 }
 """Title -> the scripts that come between common.js and the tab's own."""
 _UPLOAD_SECONDS = 24 * 3600
@@ -42,10 +44,13 @@ def build_page(site: Site) -> gr.Blocks:
         delete_cache=(3600, _UPLOAD_SECONDS),
     ) as page:
         _view(site, "header")
+        if site.setup.sign_in:
+            gr.LoginButton(size="sm", scale=0)
         with gr.Tabs():
             for title, scripts in _TABS.items():
                 with gr.Tab(title):
                     _view(site, title.lower(), *scripts)
+        add_endpoints(site)
     return page
 
 

@@ -4,14 +4,16 @@ from pathlib import Path
 
 from labeling.store.actions import Action
 from labeling.store.states import State
-from labeling.ui.site import Call, for_owner, needs
-from labeling.ui.uploads import Upload, as_on_users_disk, forget_transfers
+from labeling.ui.access import OWN
+from labeling.ui.site import Call, needs
+from labeling.ui.uploads import Upload, as_on_users_disk, require_room_for
 
 
-@needs("add")
+@needs("add", saves=True)
 def add_photos(
     call: Call, photos: list[Upload], label: str | None, unlabeled: bool
 ) -> dict[str, object]:
+    require_room_for(call, photos)
     with as_on_users_disk(call, photos) as folder:
         summary = call.workspace.add(
             folder, label=label, unlabeled=unlabeled, progress=call.progress, author=call.person.id
@@ -22,7 +24,7 @@ def add_photos(
     return {"summary": str(summary), "skipped": skipped}
 
 
-@needs("add")
+@needs("add", saves=True)
 def add_class(call: Call, name: str) -> None:
     call.workspace.classes.create(name)
 
@@ -58,21 +60,21 @@ def recent_actions(call: Call) -> list[Action]:
     return call.workspace.recent_actions(call.person.id)
 
 
-@for_owner
+@needs(OWN, saves=True)
 def rename_class(call: Call, name: str, new_name: str) -> str:
     return call.workspace.classes.rename(name, new_name)
 
 
-@for_owner
+@needs(OWN, saves=True)
 def merge_class(call: Call, name: str, into: str) -> str:
     return call.workspace.classes.merge(name, into)
 
 
-@for_owner
+@needs(OWN, saves=True)
 def delete_class(call: Call, name: str) -> str:
     return call.workspace.classes.delete(name)
 
 
-@for_owner
+@needs(OWN, saves=True)
 def erase_photos(call: Call, item_ids: list[str]) -> None:
-    forget_transfers(call, call.workspace.erase(item_ids))
+    call.site.transfers.forget(call.workspace.erase(item_ids))

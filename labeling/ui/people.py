@@ -8,6 +8,8 @@ from labeling.store.actions import OWNER
 from labeling.ui.access import THE_OWNER
 from labeling.ui.site import Call, for_owner
 
+_CURE = "deploy it again with --annotator or --reviewer for each person"
+
 
 @for_owner
 def team(call: Call) -> dict[str, object]:
@@ -32,6 +34,7 @@ def team(call: Call) -> dict[str, object]:
 @for_owner
 def invite(call: Call, name: str, rights: list[str], page_address: str) -> dict[str, str]:
     """An owner who came through a tunnel knows an address that the server does not."""
+    call.require_local(_CURE)
     is_local = "//127.0.0.1" in page_address or "//localhost" in page_address
     address = (call.site.address_for_others if is_local else None) or page_address
     link = f"{address}?invite={call.workspace.people.invite(name, rights)}"
@@ -40,11 +43,13 @@ def invite(call: Call, name: str, rights: list[str], page_address: str) -> dict[
 
 @for_owner
 def set_rights(call: Call, id: str, rights: list[str]) -> None:
+    call.require_local(_CURE)
     call.workspace.people.set_rights(id, rights)
 
 
 @for_owner
 def revoke(call: Call, id: str) -> None:
+    call.require_local(_CURE)
     call.workspace.people.revoke(id)
 
 

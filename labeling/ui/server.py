@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import signal
 import socket
 import tempfile
@@ -18,7 +19,7 @@ from ec_fewshot import UserError
 from ec_fewshot.photos import MAX_FILE_MB
 from labeling.ui.access import KeyToCookie, by_keys, owner_key
 from labeling.ui.page import THEME, asset, build_page
-from labeling.ui.site import Site
+from labeling.ui.site import Setup, Site
 from labeling.workspace import Workspace
 
 _ROUND_SECONDS = 3
@@ -27,20 +28,20 @@ _RETRY_SECONDS = 60
 
 def serve(
     workspace: Workspace,
+    setup: Setup,
     *,
-    own_folder: Path | None,
     port: int | None,
     lan: bool,
     open_browser: bool,
     say: Callable[[str], None],
 ) -> NoReturn:
-    """Serve until interrupted, then end the process. With `own_folder`, `workspace` is the demo."""
-    key = owner_key()
+    """Serve until interrupted, then end the process."""
+    key = secrets.token_urlsafe() if setup.sign_in else owner_key()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the uploads get removed
-    with tempfile.TemporaryDirectory(prefix="ec-fewshot-", ignore_cleanup_errors=True) as transfers:
+    with tempfile.TemporaryDirectory(prefix="ec-fewshot-", ignore_cleanup_errors=True) as scratch:
+        site = Site(workspace, setup, setup.sign_in or by_keys(key), Path(scratch))
         # Gradio's own folder is shared by all its apps, and readable by all users of the machine.
-        os.environ["GRADIO_TEMP_DIR"] = transfers
-        site = Site(workspace, by_keys(key), Path(transfers), own_folder)
+        os.environ["GRADIO_TEMP_DIR"] = str(site.transfers.folder)
         page = build_page(site)
         try:
             page.launch(
@@ -50,7 +51,7 @@ def serve(
                 app_kwargs={"middleware": [Middleware(KeyToCookie, key=key)]},
                 theme=THEME,
                 css=asset("page.css"),
-                footer_links=[],
+                footer_links=["api"] if setup.is_hosted else [],
                 max_file_size=f"{MAX_FILE_MB}mb",
                 ssr_mode=False,
                 run_history=False,
@@ -61,15 +62,17 @@ def serve(
         except OSError as error:
             raise UserError(f"port {port or 7860} is taken; choose another with --port") from error
 
-        link = f"http://127.0.0.1:{page.server_port}/?key={key}"
+        link = f"http://127.0.0.1:{page.server_port}/{'' if setup.sign_in else f'?key={key}'}"
         say(f"Open {link}")
-        if lan:
+        if lan and not setup.is_hosted:
             site.address_for_others = f"http://{_own_address()}:{page.server_port}/"
             say(f"Visitors: {site.address_for_others} Invite annotators in the People tab.")
         threading.Thread(target=_look_after, args=[site], daemon=True).start()
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         page.block_thread()
+        if setup.sync:
+            setup.sync.flush()
     # All is saved already, and a normal exit aborts if another thread is inside torch.
     os._exit(0)
 
@@ -83,7 +86,7 @@ def _own_address() -> str:
 
 
 def _look_after(site: Site) -> None:
-    """Embed new photos before the page asks for them, and retrain when it is due."""
+    """Embed new photos before the page asks for them, retrain when it is due, and tidy up."""
     complaints: set[str] = set()
     while True:
         for workspace in site.open_workspaces():
@@ -95,4 +98,6 @@ def _look_after(site: Site) -> None:
                     logging.getLogger(__name__).warning("%s", error)
                 complaints.add(str(error))
                 time.sleep(_RETRY_SECONDS)
+        site.transfers.tidy()
+        site.sandboxes.tidy()
         time.sleep(_ROUND_SECONDS)

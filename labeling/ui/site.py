@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fastapi.encoders import jsonable_encoder
 from starlette.requests import Request
@@ -13,11 +14,31 @@ from ec_fewshot import UserError
 from ec_fewshot.progress import Progress
 from labeling.store.database import is_workspace
 from labeling.store.people import Person
-from labeling.ui.access import OWN, VISITOR, Identify
+from labeling.ui.access import OWN, VISITOR, Identify, is_from_our_page
+from labeling.ui.sandboxes import GUEST, Sandboxes
+from labeling.ui.transfers import Transfers
 from labeling.workspace import Workspace
 
+if TYPE_CHECKING:
+    from labeling.hub.sync import Sync
+
 _CHOICE_COOKIE = "ec_fewshot_workspace"
-_Handler = Callable[..., Any]
+_Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Setup:
+    is_demo: bool = False
+    own_folder: Path | None = None
+    """Where the owner may move on to from the demo."""
+    is_hosted: bool = False
+    """Then people and repos are set when it is deployed, and not in the page."""
+    sign_in: Identify | None = None
+    """Takes the place of links with keys."""
+    sync: "Sync | None" = None
+    """Where there is one, only what it has sent counts as saved."""
+    shows_photos: bool = False
+    accepts_offers: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,22 +56,29 @@ class Call:
                 raise UserError("only the owner may do that")
             raise UserError(f"you lack the right to {any_of[0]}; ask the owner for it")
 
+    def require_local(self, cure: str) -> None:
+        if self.site.setup.is_hosted:
+            raise UserError(f"a Space does not do that; {cure}")
+
     def uploaded(self, path: str) -> Path:
-        """Return a file that the browser uploaded. The browser may name no other."""
-        file = Path(path).resolve()
-        if not (file.is_relative_to(self.site.transfers) and file.is_file()):
-            raise UserError("that upload is gone; choose the photo again")
-        return file
+        return self.site.transfers.uploaded(path, is_fleeting=self.person in (VISITOR, GUEST))
 
 
-HANDLERS: dict[str, tuple[_Handler, tuple[str, ...]]] = {}
-"""Name -> (handler, the rights of which a caller needs one)."""
+@dataclass(frozen=True)
+class Handler:
+    function: _Function
+    rights: tuple[str, ...]
+    """A caller needs one of these, if there are any."""
+    saves: bool
 
 
-def needs(*any_of: str) -> Callable[[_Handler], _Handler]:
-    def register(handler: _Handler) -> _Handler:
-        HANDLERS[handler.__name__] = (handler, any_of)
-        return handler
+HANDLERS: dict[str, Handler] = {}
+
+
+def needs(*any_of: str, saves: bool = False) -> Callable[[_Function], _Function]:
+    def register(function: _Function) -> _Function:
+        HANDLERS[function.__name__] = Handler(function, any_of, saves)
+        return function
 
     return register
 
@@ -60,35 +88,29 @@ for_owner, for_anyone = needs(OWN), needs()
 
 class Site:
     def __init__(
-        self,
-        workspace: Workspace,
-        identify: Identify,
-        transfers: Path,
-        own_folder: Path | None = None,
+        self, workspace: Workspace, setup: Setup, identify: Identify, scratch: Path
     ) -> None:
-        """With `own_folder`, `workspace` is the demo, and the owner may move on to that folder."""
-        self._workspace = workspace
-        self._identify = identify
-        self.transfers = transfers.resolve()
-        self.own_folder = own_folder
+        self.workspace = workspace
+        self.setup = setup
+        self.transfers = Transfers(scratch / "transfers")
+        self.sandboxes = Sandboxes(scratch / "sandboxes")
         self.address_for_others: str | None = None
+        self.offers = count()
+        self._identify = identify
         self._own: Workspace | None = None
         self._jobs: dict[str, tuple[str, int, int]] = {}
 
     def own_workspace(self) -> Workspace:
-        if self.own_folder is None:
+        if self.setup.own_folder is None:
             raise UserError("this is already your own workspace")
-        self._own = self._own or Workspace(self.own_folder, create=True)
+        self._own = self._own or Workspace(self.setup.own_folder, create=True)
         return self._own
 
     def has_own(self) -> bool:
-        return self.own_folder is not None and is_workspace(self.own_folder)
+        return self.setup.own_folder is not None and is_workspace(self.setup.own_folder)
 
     def open_workspaces(self) -> list[Workspace]:
-        return [self._own, self._workspace] if self._own else [self._workspace]
-
-    def is_demo(self, workspace: Workspace) -> bool:
-        return self.own_folder is not None and workspace is self._workspace
+        return [self._own, self.workspace] if self._own else [self.workspace]
 
     def call(self, message: dict[str, Any], request: Request) -> dict[str, Any]:
         """Run a handler. Failures are returned, since Gradio hands the page nothing for a raise."""
@@ -98,11 +120,13 @@ class Site:
             self._jobs[job] = (stage, done, total)
 
         try:
-            handler, rights = HANDLERS[message["name"]]
-            call = Call(self, *self._enter(request), progress)
-            call.require(*rights)
-            value = handler(call, **message["arguments"])
-            return {"value": jsonable_encoder(value)}
+            handler = HANDLERS[message["name"]]
+            call = Call(self, *self._enter(request, message.get("sandbox")), progress)
+            call.require(*handler.rights)
+            reply = {"value": jsonable_encoder(handler.function(call, **message["arguments"]))}
+            if handler.saves and self.setup.sync and call.workspace is self.workspace:
+                reply["ticket"] = self.setup.sync.ticket()
+            return reply
         except UserError as error:
             return {"error": str(error)}
         except OSError as error:
@@ -117,12 +141,16 @@ class Site:
         """Report on a running call to whoever knows its random id."""
         return self._jobs.get(job)
 
-    def _enter(self, request: Request) -> tuple[Workspace, Person]:
-        """Return who is calling, and which workspace they are in."""
-        person = self._identify(request, self._workspace)
+    def _enter(self, request: Request, sandbox: str | None) -> tuple[Workspace, Person]:
+        """Return which workspace the caller is in, and who they are there."""
+        if sandbox and (theirs := self.sandboxes.get(sandbox)):
+            return theirs, GUEST
+        if sandbox or not is_from_our_page(request):
+            return self.workspace, VISITOR
+        person = self._identify(request, self.workspace)
         if self.has_own():
             there = self._identify(request, self.own_workspace())
             chose_it = OWN in there.rights and request.cookies.get(_CHOICE_COOKIE) == "own"
             if chose_it or (person is VISITOR and there is not VISITOR):
                 return self.own_workspace(), there
-        return self._workspace, person
+        return self.workspace, person

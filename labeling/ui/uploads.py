@@ -1,15 +1,16 @@
 """Files that the browser has uploaded."""
 
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypedDict
 
 from PIL import Image
 
 from ec_fewshot import PhotoError, UserError
-from ec_fewshot.photos import photo_id, read_photo
+from ec_fewshot.photos import WORKING_SIDE, read_photo
+from labeling.ui.sandboxes import GUEST, require_room
 from labeling.ui.site import Call
 
 
@@ -20,9 +21,9 @@ class Upload(TypedDict):
     """What the user calls it, with the folders below the one that they chose."""
 
 
-def read_upload(call: Call, photo: Upload) -> Image.Image:
+def read_upload(call: Call, photo: Upload, max_side: int = WORKING_SIDE) -> Image.Image:
     try:
-        return read_photo(call.uploaded(photo["path"]))
+        return read_photo(call.uploaded(photo["path"]), max_side)
     except PhotoError as error:
         raise PhotoError(photo["name"], error.cause) from None
 
@@ -30,7 +31,7 @@ def read_upload(call: Call, photo: Upload) -> Image.Image:
 @contextmanager
 def as_on_users_disk(call: Call, uploads: Sequence[Upload]) -> Iterator[Path]:
     """Yield a folder laid out as the user's was, so that it imports as on the command line."""
-    with tempfile.TemporaryDirectory(dir=call.site.transfers) as draft:
+    with tempfile.TemporaryDirectory(dir=call.site.transfers.folder) as draft:
         root = Path(draft).resolve()
         for number, upload in enumerate(uploads):
             target = (root / upload["name"]).resolve()
@@ -43,9 +44,6 @@ def as_on_users_disk(call: Call, uploads: Sequence[Upload]) -> Iterator[Path]:
         yield root
 
 
-def forget_transfers(call: Call, photo_ids: Collection[str]) -> None:
-    """Delete the uploads of these photos, and every archive, since it may hold them."""
-    for file in call.site.transfers.rglob("*"):
-        with suppress(PhotoError):
-            if file.is_file() and (file.suffix == ".zip" or photo_id(file) in photo_ids):
-                file.unlink()
+def require_room_for(call: Call, uploads: Sequence[Upload]) -> None:
+    if call.person is GUEST:
+        require_room(call.workspace, [call.uploaded(upload["path"]) for upload in uploads])

@@ -15,11 +15,11 @@ APP = Path(__file__).parents[2] / "app.py"
 
 
 class Server:
-    def __init__(self, log, *arguments):
+    def __init__(self, log, *arguments, app=APP):
         self.log = log
         with log.open("wb") as output:
             self._process = subprocess.Popen(
-                [sys.executable, APP, *map(str, arguments), "--no-browser"],
+                [sys.executable, app, *map(str, arguments), "--no-browser"],
                 env=os.environ | {"TMPDIR": str(log.parent)},
                 stdout=output,
                 stderr=output,
@@ -44,7 +44,7 @@ class Server:
 
 
 def open_tab(page, title):
-    page.get_by_role("tab", name=title).click()
+    page.get_by_role("tab", name=title, exact=True).click()
     return page.locator(f"#{title.lower()}-view")
 
 

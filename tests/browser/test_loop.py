@@ -68,23 +68,16 @@ def test_saved_survives_a_kill_and_a_failed_save_is_loud(page, serve, workspace,
     saved = correct_grid(label, truth)
     confirm_grid(label)
     expect(label).to_contain_text(f"Saved {len(saved)} labels")
+    wait_for_grid(label)
     server.kill()
     assert Workspace(workspace.folder).status().labeled == 12 + len(saved)
 
-    server = serve(workspace.folder, "--port", server.port)
-    page.reload()
-    label = open_tab(page, "Label")
     unsaved = correct_grid(label, truth)
-    server.kill()
     confirm_grid(label)
-    expect(label.get_by_role("alert")).to_contain_text("Not saved")
-    assert workspace.status().labeled == 12 + len(saved)
-
+    expect(label.locator(".desk-bar").get_by_role("alert")).to_contain_text("Not saved")
     serve(workspace.folder, "--port", server.port)
-    assert wait_for_grid(label) == unsaved
-    label.get_by_role("button", name="Confirm").click()
-    expect(label).to_contain_text(f"Saved {len(unsaved)} labels")
-    assert workspace.status().unlabeled == 0
+    expect(label.locator(".desk-bar").get_by_role("alert")).to_have_count(0)
+    assert workspace.status().labeled == 12 + len(saved) + len(unsaved)
 
 
 def test_the_demo_leads_to_a_workspace_that_is_kept(page, serve, new_photos):

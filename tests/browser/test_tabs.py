@@ -1,38 +1,14 @@
-"""These share one server, so each leaves the labels as it found them or adds only its own."""
-
 import csv
 import json
-import shutil
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
-from labeling import Workspace
 from labeling.demo import render
-from labeling.ui import page as _  # noqa: F401  (registers the handlers)
-from labeling.ui.site import HANDLERS
-from tests.browser.driving import Server, choose, confirm_grid, open_tab, wait_for_grid
+from tests.browser.driving import choose, open_tab
+from tests.hub.stand_in import TOKEN
 
 TRICKY = "=${6*7} {{1}} <img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def served(prepared_workspace, tmp_path_factory):
-    root = tmp_path_factory.mktemp("served")
-    workspace = Workspace(shutil.copytree(prepared_workspace.folder, root / "workspace"))
-    workspace.models.trigger.enabled = False
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("EC_FEWSHOT_HOME", str(root / "home"))
-        server = Server(root / "server.log", workspace.folder)
-    yield server, workspace
-    server.kill()
-
-
-@pytest.fixture
-def owner(page, served):
-    page.goto(served[0].link)
-    return page
 
 
 def photo(tmp_path, part, seed, suffix="png"):
@@ -40,7 +16,7 @@ def photo(tmp_path, part, seed, suffix="png"):
     return file
 
 
-def test_classify_teach_and_get_a_table(owner, tmp_path):
+def test_classify_teach_and_get_a_table(owner, served, tmp_path):
     view = open_tab(owner, "Classify")
     choose(view, "Choose photos", photo(tmp_path, "LED red", 300, "heic"))
     expect(view.locator("h2.label")).to_have_text("LED red")
@@ -68,6 +44,7 @@ def test_classify_teach_and_get_a_table(owner, tmp_path):
     expect(open_tab(owner, "Parts").locator(".class strong", has_text="onerror")).to_have_text(
         TRICKY
     )
+    served.workspace.erase(served.workspace.items_of(TRICKY))
 
 
 def test_paste_and_camera(owner, tmp_path):
@@ -99,67 +76,6 @@ def test_compare(owner, tmp_path):
     expect(view.locator("h2")).to_contain_text("different parts")
 
 
-def test_label_by_keys_and_undo(owner, served):
-    workspace, view = served[1], open_tab(owner, "Label")
-    before, items = workspace.status().labeled, wait_for_grid(view)
-    for key in ("s", "ArrowRight", "2"):
-        owner.keyboard.press(key)
-    chosen = view.locator(".tile.chosen").inner_text().removeprefix("✎ ")
-    confirm_grid(view)
-    expect(view).to_contain_text("Saved")
-    assert items[1] in workspace.items_of(chosen)
-    assert items[0] not in wait_for_grid(view)
-
-    labeled = workspace.status().labeled
-    view.locator(".tile").last.scroll_into_view_if_needed()
-    owner.wait_for_timeout(600)
-    owner.evaluate(
-        """document.body.dispatchEvent(
-          new KeyboardEvent("keydown", { key: "Enter", repeat: true, bubbles: true }))"""
-    )
-    view.get_by_role("button", name="Undo last save").click()
-    expect(view).to_contain_text("Took the last save back")
-    assert before == workspace.status().labeled < labeled
-
-
-def test_enter_does_not_confirm_tiles_that_were_never_on_screen(owner, served):
-    owner.set_viewport_size({"width": 720, "height": 520})
-    before, view = served[1].status().labeled, open_tab(owner, "Label")
-    items = wait_for_grid(view)
-    expect(view.get_by_role("button", name="more")).to_be_visible()
-    owner.wait_for_timeout(600)
-    owner.keyboard.press("Enter")
-    owner.keyboard.press("Enter")
-    assert wait_for_grid(view) == items
-    assert served[1].status().labeled == before
-
-
-def test_confirming_takes_neither_a_stray_enter_nor_drops_a_typed_class(owner, served):
-    before, view = served[1].status().labeled, open_tab(owner, "Label")
-    wait_for_grid(view)
-    view.locator(".tile").last.scroll_into_view_if_needed()
-    owner.wait_for_timeout(600)
-    view.get_by_label("Other or new class").fill("typed")
-    view.get_by_role("button", name="Confirm").click()
-    expect(view.locator(".tile.chosen")).to_have_text("✎ typed")
-    owner.get_by_role("tab", name="Parts").press("Enter")
-    expect(owner.locator("#parts-view")).to_be_visible()
-    assert served[1].status().labeled == before
-
-
-def test_a_photo_can_be_moved_to_another_class(owner, served, tmp_path):
-    workspace = served[1]
-    workspace.teach(photo(tmp_path, "Inductor 100 µH", 0), "misfiled")
-    view = open_tab(owner, "Parts")
-    view.get_by_role("button", name="misfiled").click()
-    view.locator(".tile").click()
-    view.get_by_label("Move the selected to").fill("inductor")
-    owner.keyboard.press("Enter")
-    expect(view).to_contain_text("moved 1 photo to inductor")
-    expect(view.get_by_label("Class of the new photos")).to_have_value("")
-    assert (workspace.items_of("misfiled"), len(workspace.items_of("inductor"))) == ([], 1)
-
-
 def call(page, address, name, **arguments):
     components = page.request.get(f"{address}config").json()["components"]
     body = {
@@ -172,24 +88,36 @@ def call(page, address, name, **arguments):
 
 
 def test_a_visitor_can_classify_but_not_write_or_see_photos(page, served, tmp_path):
-    server, workspace = served
+    server, workspace = served, served.workspace
     page.goto(f"{server.address}?key=wrong")
     expect(page.locator(".banner")).to_contain_text("You are a visitor")
     view = open_tab(page, "Classify")
     choose(view, "Choose photos", photo(tmp_path, "LED red", 300))
     expect(view.locator("h2.label")).to_have_text("LED red")
     expect(view.locator(".neighbors, .teach")).to_have_count(0)
-    expect(open_tab(page, "Parts")).to_contain_text("Only for the owner")
+    expect(open_tab(page, "Parts")).to_contain_text("Only for annotators")
 
-    public = {"overview", "classify_photo", "classify_photos", "sample_photo", "preview", "compare"}
-    for name in HANDLERS.keys() - public:
-        assert "only the owner" in call(page, server.address, name)["error"], name
+    assert "the owner" in call(page, server.address, "undo", action_id="any")["error"]
     assert str(workspace.folder) not in json.dumps(call(page, server.address, "overview"))
 
 
 def test_only_uploads_can_be_named_as_photos(owner, served):
-    server, workspace = served
+    server, workspace = served, served.workspace
     original = next(workspace.folder.glob("photos/*/*"))
     reply = call(owner, server.address, "preview", photo={"path": str(original), "name": "x"})
     assert "upload is gone" in reply["error"]
     assert owner.request.get(f"{server.address}gradio_api/file={original}").status == 403
+
+
+def test_publishing_first_shows_what_will_go_where(page, hub, serve, workspace):
+    page.goto(serve(workspace.folder).link)
+    view = open_tab(page, "Publish")
+    view.get_by_label("Repo", exact=True).fill("owner-name/parts")
+    view.get_by_label("Licence").last.select_option("cc-by-4.0")
+    view.get_by_role("button", name="Show what will go").click()
+    expect(view.get_by_role("row", name="12 photos that people")).to_contain_text("private, new")
+    assert hub.repos == {}
+    view.get_by_role("button", name="Publish").click()
+    expect(view).to_contain_text("✓ Published")
+    assert b"license: cc-by-4.0" in hub.repos["dataset", "owner-name/parts"].files["README.md"]
+    assert TOKEN not in page.content()

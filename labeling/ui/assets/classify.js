@@ -19,7 +19,7 @@ async function showPhoto(photo) {
   if (turn !== latest) return;
   fill(result, el(".card.verdict",
     el("figure.query", picture(answer.url, "The photo to classify"), el("figcaption", photo.name)),
-    el(".stack", ranking(answer), answer.can_teach && teaching(photo, answer)),
+    el(".stack", ranking(answer), answer.can_teach && teaching(photo, answer), answer.can_offer && offering(photo)),
     answer.neighbors.length > 0 && el(".stack", el("h3", "Nearest examples"), el(".photos.neighbors",
       answer.neighbors.map(({ url, label, similarity }) =>
         el("figure", picture(url), el("figcaption", label, el("small", `similarity ${similarity.toFixed(2)}`))))))));
@@ -53,6 +53,15 @@ function teaching(photo, answer) {
   return el(".stack.teach",
     classPicker(isFirst ? "It is…" : "That's wrong, it is…", "Teach", status.guard((name) => teach(name, false))),
     !isFirst && el(".row", button("That's right: keep it as an example", status.guard(() => teach(answer.label, true)))));
+}
+
+function offering(photo) {
+  const offer = status.guard(async () => {
+    await status.call("Sending", "offer_photo", { photo });
+    status.done("Saved. Thank you.");
+  }, "Not saved:");
+  return el(".stack.teach", el("p.muted", "Your photo is not kept, unless you offer it. The owner may then publish it, without location or camera data."),
+    el(".row", button("Offer this photo", offer)));
 }
 
 async function showTable(photos, failed) {

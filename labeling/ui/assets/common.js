@@ -31,17 +31,47 @@ const isShown = () => root.offsetParent !== null;
 
 const NO_ANSWER = "the server did not answer; check that it is running, and try again";
 
-/** Run a handler on the server. Resolves only with the server's own word that it succeeded. */
-async function call(name, args = {}, job = null) {
-  const reply = await server.call({ name, arguments: args, job }).catch(() => null);
+const SANDBOX = "ecf-sandbox";
+const FATE_MS = 2000;
+
+function sandboxKey() {
+  try {
+    return sessionStorage.getItem(SANDBOX);
+  } catch {
+    return null; // some frames have no storage
+  }
+}
+
+/** Run a handler on the server. Resolves to its `value`, with a `ticket` if that is not saved for good yet. */
+async function send(name, args = {}, job = null) {
+  const reply = await server.call({ name, arguments: args, job, sandbox: sandboxKey() }).catch(() => null);
   if (!reply || !("value" in reply)) throw Object.assign(new Error(reply?.error ?? NO_ANSWER), { isRefusal: !!reply?.error });
-  return reply.value;
+  return reply;
+}
+
+/** Like `send`, but resolves only once any change is saved. One that a restart lost is sent again. */
+async function call(name, args, job) {
+  const { value, ticket } = await send(name, args, job);
+  if (!ticket) return value;
+  const waiting = el(".notice.pending.floating", { role: "status" });
+  root.append(waiting);
+  try {
+    for (let state = { fate: "pending" }; state.fate !== "saved"; ) {
+      if (state.fate === "lost") return await call(name, args, job);
+      fill(waiting, "⧗ Pending: not on the Hub yet. Keep this page open. ", state.trouble);
+      await pause(FATE_MS);
+      state = await call("fate", { ticket }).catch(() => state);
+    }
+    return value;
+  } finally {
+    waiting.remove();
+  }
 }
 
 /** Like `call`, for a page that is closing: it outlives the page, and gets no answer. */
 function callWhileLeaving(name, args) {
   const component_id = window.gradio_config.components.find((each) => each.type === "html").id;
-  const body = JSON.stringify({ component_id, fn_name: "call", session_hash: "leaving", data: { name, arguments: args } });
+  const body = JSON.stringify({ component_id, fn_name: "call", session_hash: "leaving", data: { name, arguments: args, sandbox: sandboxKey() } });
   fetch("gradio_api/component_server/", { method: "POST", headers: { "Content-Type": "application/json" }, body, keepalive: true });
 }
 
@@ -61,6 +91,7 @@ function notice() {
     working,
     clear: () => show(""),
     done: (...content) => show("done", "✓ ", ...content),
+    pending: (...content) => show("pending", "⧗ ", ...content),
     failed: (error, lead = "") => show("failed", el("strong", lead), " ", error.message),
     /** Like `call`, with a progress bar for as long as it runs. */
     async call(stage, name, args) {
@@ -144,8 +175,8 @@ function forThoseWho(rights, content, refresh, status) {
     }
     body.hidden = !may(...rights);
     fill(refusal, body.hidden && (rights.includes("own")
-      ? emptyState("Only for the owner", "The owner's link is the one that the server printed in its terminal.")
-      : emptyState("Only for annotators", "Ask the owner for an invitation.")));
+      ? emptyState("Only for the owner", overview.is_hosted ? "Sign in as the owner." : "The owner's link is in the server's terminal.")
+      : emptyState("Only for annotators", "Ask the owner for an invitation, or try it in a sandbox.")));
     if (!body.hidden) await refresh(overview.status);
   }));
 }

@@ -6,18 +6,20 @@ const FORMATS = [
 ];
 
 const status = notice();
+const withGuesses = el("input", { type: "checkbox" });
 const content = el(".stack");
 
 const save = status.guard(async (format) => {
-  const { url, name } = await status.call("Exporting", "export_zip", { format });
+  const { url, name } = await status.call("Exporting", "export_zip", { format, auto_accepted: withGuesses.checked });
   download(url, name);
   status.done("Exported ", el("a", { href: url, download: name }, name));
 });
 
-forOwner([content, status.node], ({ labeled }) => fill(content, labeled === 0
+forOwner([content, status.node], ({ labeled, auto_accepted }) => fill(content, labeled === 0
   ? emptyState("Nothing to export yet", "Exports hold the photos that people have labeled.", addPhotosButton())
   : [
     el("p", `Exports hold the ${count(labeled, "photo")} that people labeled, without location or camera data.`),
+    auto_accepted > 0 && el("label.row", withGuesses, `Add the ${count(auto_accepted, "auto-accepted photo")}, marked as the model's`),
     el(".classes", FORMATS.map(([format, title, text]) =>
       el(".card.stack", el("h3", title), el("p.muted.grow", text),
         el("button.primary", { onclick: () => save(format), ariaLabel: `Download: ${title}` }, "Download")))),

@@ -8,14 +8,29 @@ const startOwn = status.guard(async () => {
   await call("make_own_workspace");
   switchWorkspace("own");
 });
+const enterSandbox = status.guard(async () => {
+  sessionStorage.setItem(SANDBOX, await status.call("Making a sandbox", "make_sandbox"));
+  location.reload();
+});
+const leaveSandbox = async () => {
+  await call("close_sandbox").catch(() => {}); // if not now, it goes when idle
+  sessionStorage.removeItem(SANDBOX);
+  location.reload();
+};
 
 function banner() {
-  if (overview.rights.length === 0) {
-    return el(".banner", el("span", el("strong", "You are a visitor. "),
-      overview.is_demo && "This demo's parts are rendered, not photographed. ",
-      "You can classify and compare. To label, ask the owner for an invitation. The owner's link is in the server's terminal."));
+  const rendered = overview.is_demo && "This demo's parts are rendered, not photographed. ";
+  if (sandboxKey()) {
+    return el(".banner", overview.is_sandbox
+      ? el("span", el("strong", "This is your sandbox. "), "Its parts are rendered. Nothing that you do here is kept, or seen by others.")
+      : el("strong", "Your sandbox has ended."), button("Leave the sandbox", leaveSandbox));
   }
-  return overview.is_demo && may("own") && el(".banner",
+  if (overview.rights.length === 0) {
+    return el(".banner", el("span", el("strong", "You are a visitor. "), rendered, "You can classify and compare. ",
+      overview.is_hosted ? "Annotators sign in." : "Annotators and the owner come by their links."),
+    button("Try labeling in a sandbox", enterSandbox, "primary"));
+  }
+  return overview.has_demo && overview.is_demo && el(".banner",
     el("span", el("strong", "This is the demo. "), "Its parts are rendered, not photographed."),
     button(overview.has_own ? "Open my workspace" : "Start my own workspace", startOwn, "primary"));
 }
@@ -26,12 +41,12 @@ const counts = ({ classes, labeled, unlabeled, conflicts }) =>
 
 const refresh = status.guard(async () => {
   await updateOverview();
-  const isOwn = may("own") && !overview.is_demo;
-  status.clear();
+  const isOwn = overview.folder && !overview.is_demo;
+  if (!status.node.matches(".working")) status.clear();
   fill(root,
     el("header",
       el("h1", "ec-fewshot"),
-      el("span.muted.grow", isOwn ? `Kept in ${overview.folder}` : "Sort electronic parts from a few photos of each"),
+      el("span.muted.grow", isOwn ? `Kept in ${overview.folder}` : !overview.name && "Sort electronic parts from a few photos of each"),
       isOwn && overview.has_demo && button("Back to the demo", () => switchWorkspace("demo"), "link"),
       overview.name && !may("own") && el("strong", overview.name),
       overview.status && el("span.counts", counts(overview.status))),

@@ -37,7 +37,7 @@ const toolbar = el(".toolbar", { hidden: true }, choices, el(".row", nameForm,
   el("span.grow"), confirmButton));
 
 const outbox = makeOutbox(saving, {
-  onSaved: () => (announceChange(), refreshCounts()),
+  onArrived: () => (announceChange(), refreshCounts()),
   onRefused: (save) => steps.done.findLast((each) => each.save === save)?.reopen(),
 });
 const autoAccept = makeAutoAccept(status, {
@@ -118,7 +118,7 @@ function offered() {
 }
 
 function drawBars() {
-  toolbar.hidden = !grid?.tiles.length && !isBusy;
+  if (grid) toolbar.hidden = grid.tiles.length === 0;
   stage.ariaBusy = toolbar.inert = isBusy && !grid;
   undoButton.disabled = isBusy || steps.done.length === 0;
   redoButton.disabled = isBusy || steps.undone.length === 0;
@@ -182,12 +182,7 @@ function confirmGrid() {
   }
   const confirmed = grid;
   const save = { answers: confirmed.answers(), action_id: randomId(), kind: confirmed.kind };
-  const onServer = async (name, message) => {
-    if (save.answers.length === 0) return;
-    if (!(await outbox.flush())) throw new Error("that grid is not saved yet");
-    await call(name, { action_id: save.action_id });
-    saving.done(message);
-  };
+  const onServer = (name) => save.answers.length > 0 && (outbox.add(name, { action_id: save.action_id }), outbox.flush());
   const reopen = () => {
     confirmed.skipped().forEach((id) => skipped.delete(id));
     steps.done = steps.done.filter((each) => each.save !== save);
@@ -204,11 +199,11 @@ function confirmGrid() {
     show(next?.tiles?.length ? next : await ask("Choosing photos"));
     scrollTo({ top: 0 });
   };
-  if (save.answers.length > 0) outbox.add(save);
+  if (save.answers.length > 0) outbox.add("save_answers", save);
   remember({
     save, reopen,
-    undo: async () => (await onServer("undo", "Took that grid back."), reopen()),
-    redo: async () => (await onServer("redo", "Saved that grid again."), await moveOn()),
+    undo: async () => (await onServer("undo"), reopen()),
+    redo: async () => (await onServer("redo"), await moveOn()),
   });
   exclusively(async () => {
     pause(30).then(outbox.flush);
@@ -253,17 +248,19 @@ setInterval(() => {
   else if (isShown() && queue === "hard" && may("label")) exclusively(async () => show(await ask(null))); // others may have left some
 }, HOLD_MS);
 
-window.addEventListener("beforeunload", (event) => (grid?.isEdited() || outbox.itemIds().length > 0) && event.preventDefault());
+window.addEventListener("beforeunload", (event) => (grid?.isEdited() || !outbox.isEmpty()) && event.preventDefault());
 window.addEventListener("pagehide", () => may("label") && callWhileLeaving("leave", { seat }));
 document.addEventListener("ecf:like", ({ detail }) => {
   [queue, like] = ["like", detail];
   goToTab("Label");
 });
 
+// What an earlier page left goes out at once, whichever tab is open.
+updateOverview().then(() => may("label") && outbox.resume(), () => {});
+
 forThoseWho(["label"], [
   el(".row.desk-bar", queues, heading, saving.node, left, undoButton, redoButton, el("button.plain.keys", { onclick: showHelp, ariaLabel: "Keys" }, "?")),
   status.node, autoAccept.node, stage, toolbar,
 ], async () => {
-  await outbox.resume();
   if (!grid?.isEdited()) await exclusively(reload); // answers that are not yet confirmed outlast a look at another tab
 }, status);

@@ -33,8 +33,8 @@ const agreed = ({ photos, agreed, kappa }) =>
 
 function row({ id, name, rights, is_owner, is_revoked, labels, agreement }) {
   const boxes = rightsBoxes(rights, () => change("set_rights", { id, rights: boxes.ticked() }));
-  return [name, is_owner ? "All" : is_revoked ? "Revoked" : boxes.node, labels, agreed(agreement),
-    !is_owner && el(".row", button("New link", () => invite(name, rights), "link"),
+  return [name, is_owner ? "All" : is_revoked ? "Revoked" : overview.is_hosted ? rights.map((right) => RIGHTS[right]).join(", ") : boxes.node, labels, agreed(agreement),
+    !is_owner && !overview.is_hosted && el(".row", button("New link", () => invite(name, rights), "link"),
       !is_revoked && button("Revoke", () => change("revoke", { id }), "link"))];
 }
 
@@ -49,6 +49,7 @@ async function refresh() {
   });
   fill(content,
     el(".pair",
+      overview.is_hosted ? el("p.card", "People sign in with Hugging Face. Name them when you deploy: ", el("code", "ec-fewshot space … --annotator USER")) :
       el(".card.stack", el("h2", "Invite someone"), boxes.node, textForm("Their name", "Invite", inviteNew),
         !is_reachable && el("p.muted", "Other devices cannot connect yet. Start the server with --lan.")),
       el(".card.stack", el("h2", "Second opinions"),

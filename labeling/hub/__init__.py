@@ -1,0 +1,1 @@
+"""The Hugging Face Hub: dataset and model repos, Jobs, and the Space."""

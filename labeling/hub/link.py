@@ -1,0 +1,227 @@
+"""A workspace and the dataset and model repos of one name."""
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ec_fewshot import UserError
+from ec_fewshot.progress import Progress, silent
+from labeling.hub import dataset
+from labeling.hub.plan import make_plan
+from labeling.hub.remote import Remote
+from labeling.hub.repo import Head, Repo, persistently, require_token
+from labeling.retraining.trigger import Trigger
+from labeling.store import Store
+from labeling.store.exchange import Log, difference
+from labeling.store.settings import LAST_REPO
+
+if TYPE_CHECKING:
+    from labeling.serving import Serving
+
+_WEIGHTS = "trained.safetensors"
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What a push would do."""
+
+    repos: dict[str, str]
+    """Address -> who will be able to see it."""
+    labels: int
+    auto_accepted: int
+    unlabeled: int
+    photos_to_send: int
+    megabytes: float
+    incoming: "Received"
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [
+                *(f"To {address} ({audience})" for address, audience in self.repos.items()),
+                f"{self.labels} labeled photos; outside the default split, {self.auto_accepted} "
+                f"auto-accepted and {self.unlabeled} unlabeled ones, and the label log.",
+                f"To send now: {self.photos_to_send} photos, about {self.megabytes} MB, and the "
+                f"model. To take in first: {self.incoming}.",
+            ]
+        )
+
+
+@dataclass
+class Received:
+    """What the repo had that the workspace lacked."""
+
+    photos: int = 0
+    answers: int = 0
+    erased: int = 0
+    model: bool = False
+
+    def count(self, news: Log) -> "Received":
+        self.photos += len(set(news["photos"]) - set(news["erasures"]))
+        self.answers += len(news["events"])
+        self.erased += len(news["erasures"])
+        return self
+
+    def __str__(self) -> str:
+        counts = {"photos": self.photos, "answers": self.answers, "erasures": self.erased}
+        parts = [f"{count} {what}" for what, count in counts.items() if count]
+        return ", ".join([*parts, *["a trained model"] * self.model]) or "nothing new"
+
+
+@dataclass(frozen=True)
+class Pushed:
+    dataset: str
+    model: str | None
+    revision: str
+    photos_sent: int
+    received: Received
+    erased_in_history: bool
+    """Whether this push took an erased photo out, which earlier commits still hold."""
+
+    def __str__(self) -> str:
+        places = " and ".join(filter(None, [self.dataset, self.model]))
+        return f"Pushed to {places}. Sent {self.photos_sent} photos; received {self.received}."
+
+
+class Link:
+    def __init__(self, store: Store, serving: Callable[[], "Serving"], repo: str) -> None:
+        self._store = store
+        self._serving = serving
+        self._dataset, self._model = Repo(repo, "dataset"), Repo(repo, "model")
+
+    def preview(self, public: bool = False) -> Preview:
+        """Say what `push` would send where. Nothing changes, here or there."""
+        require_token()
+        return persistently(lambda: self._preview(public))
+
+    def push(
+        self,
+        public: bool = False,
+        license: str | None = None,
+        with_model: bool = True,
+        progress: Progress = silent,
+    ) -> Pushed:
+        """Take in what others pushed, then send. `public` applies only to repos that are new."""
+        require_token()
+        if not self._store.exchange.snapshot(self._store.id).log["photos"]:
+            raise UserError("this workspace has no photos yet; add some, then push")
+        received = Received()
+        with tempfile.TemporaryDirectory(prefix="ec-fewshot-") as drafts:
+            pushed = persistently(
+                lambda: self._push(public, license, with_model, received, Path(drafts), progress)
+            )
+        self._store.settings.set(LAST_REPO, self._dataset.id)
+        return pushed
+
+    def pull(self, progress: Progress = silent) -> Received:
+        """Add what the repos have to the workspace, which loses nothing but erased photos."""
+        received = Received()
+
+        def attempt() -> None:
+            self._take(require_ours(self._dataset), received, progress)
+            self._take_model(self._model.head(), received, progress)
+
+        persistently(attempt)
+        self._store.settings.set_once(LAST_REPO, self._dataset.id)
+        return received
+
+    def squash(self) -> None:
+        """Make each repo's history one commit, so that no earlier one holds an erased photo."""
+        require_token()
+
+        def attempt() -> None:
+            require_ours(self._dataset)
+            for repo in (self._dataset, self._model):
+                if (head := repo.head()) and head.marker:
+                    repo.api.super_squash_history(repo.id, repo_type=repo.type)
+
+        persistently(attempt)
+
+    def _preview(self, public: bool) -> Preview:
+        heads = {repo: repo.own_head() for repo in (self._dataset, self._model)}
+        remote = Remote.read(self._dataset, heads[self._dataset], self._store.cache_folder)
+        snapshot = self._store.exchange.snapshot(self._store.id)
+        plan = make_plan(self._store.catalog, snapshot, remote)
+        sent = [row.id for rows in plan.written.values() for row in rows]
+        return Preview(
+            repos={repo.url: _audience(head, public) for repo, head in heads.items()},
+            labels=len(snapshot.labels),
+            auto_accepted=len(snapshot.accepted),
+            unlabeled=len(snapshot.photo_ids) - len(snapshot.labels) - len(snapshot.accepted),
+            photos_to_send=len(sent),
+            megabytes=round(sum(self._store.catalog.sizes(sent)) / 1e6, 1),
+            incoming=Received().count(difference(remote.log, snapshot.log)),
+        )
+
+    def _push(
+        self,
+        public: bool,
+        license: str | None,
+        with_model: bool,
+        received: Received,
+        drafts: Path,
+        progress: Progress,
+    ) -> Pushed:
+        store = self._store
+        # Both are looked at before either is written.
+        head, model_head = self._dataset.own_head(), self._model.own_head() if with_model else None
+        head = head or self._dataset.create(public)
+        remote = self._take(head, received, progress)
+        self._take_model(model_head, received, progress)
+        snapshot = store.exchange.snapshot(store.id)
+        plan = make_plan(store.catalog, snapshot, remote)
+        revision = dataset.give(store, self._dataset, head, plan, license, drafts, progress)
+
+        if has_model := with_model and bool(snapshot.labels):
+            from labeling.hub import model  # torch
+
+            classifier = self._serving().classifier_of(snapshot.labels, progress)
+            model_head = model_head or self._model.create(public and not head.is_private)
+            source = (self._dataset, revision)
+            model.give(classifier, self._model, model_head, source, license, drafts / "m", progress)
+        return Pushed(
+            self._dataset.url,
+            self._model.url if has_model else None,
+            revision,
+            sum(map(len, plan.written.values())),
+            received,
+            bool(
+                set(snapshot.log["erasures"])
+                & set(remote.log["photos"]) - {*remote.log["erasures"]}
+            ),
+        )
+
+    def _take(self, head: Head, received: Received, progress: Progress) -> Remote:
+        remote = Remote.read(self._dataset, head, self._store.cache_folder)
+        received.count(dataset.take(self._store, self._dataset, head, remote, progress))
+        return remote
+
+    def _take_model(self, head: Head | None, received: Received, progress: Progress) -> None:
+        """Serve the repo's version, unless a newer one is in use or it was rolled back here."""
+        versions, wanted = self._store.versions, head and head.marker and head.marker.get("version")
+        version = next((each for each in versions.all() if each.id == wanted), None)
+        if not (head and version) or versions.was_served(version):
+            return
+        if (served := versions.served()) and served.created_at > version.created_at:
+            return
+        progress("Fetching the model", 0, 1)
+        with self._model.undamaged():
+            versions.keep_weights(version, self._model.read(_WEIGHTS, head.sha))
+        progress("Fetching the model", 1, 1)
+        versions.promote(version)
+        Trigger(self._store).reset()
+        received.model = True
+
+
+def require_ours(repo: Repo) -> Head:
+    if not (head := repo.head()):
+        raise UserError(f"found no {repo.type} {repo.id}; check the name, and `hf auth login`")
+    if not head.marker:
+        raise UserError(f"{repo} is no workspace's; import it with `ec-fewshot add`")
+    return head
+
+
+def _audience(head: Head | None, public: bool) -> str:
+    is_private = head.is_private if head else not public
+    return f"{'private' if is_private else 'public'}, {'exists' if head else 'new'}"

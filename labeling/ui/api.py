@@ -1,0 +1,44 @@
+"""The named endpoints, for `gradio_client` and curl. Whoever calls them is a visitor."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import gradio as gr
+from PIL import Image
+
+from ec_fewshot import PhotoError, UserError
+from ec_fewshot.photos import read_photo
+from labeling.ui.site import Site
+
+
+def add_endpoints(site: Site) -> None:
+    def predict(photo: gr.FileData) -> dict[str, Any]:
+        """Name the class of one photo: label, confidence, status and probabilities."""
+        with _as_api_error():
+            [answer] = site.workspace.classifier().predict(read(photo))
+        fields = ("label", "confidence", "status", "probabilities")
+        return {field: getattr(answer, field) for field in fields}
+
+    def compare(first: gr.FileData, second: gr.FileData) -> float:
+        """Give the chance, from 0 to 1, that two photos show the same kind of part."""
+        with _as_api_error():
+            return site.workspace.classifier().compare(read(first), read(second))
+
+    def read(photo: Any) -> Image.Image:
+        path = photo.get("path") if isinstance(photo, dict) else None
+        if not isinstance(path, str) or "://" in path:
+            raise UserError("upload the photo, and send its path; addresses are not fetched")
+        return read_photo(site.transfers.uploaded(path, is_fleeting=True))
+
+    for endpoint in (predict, compare):
+        gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=2)
+
+
+@contextmanager
+def _as_api_error() -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        cause = error.cause if isinstance(error, PhotoError) else str(error)
+        raise gr.Error(cause, print_exception=False) from None
