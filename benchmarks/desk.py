@@ -11,7 +11,7 @@ from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from benchmarks import protocol
 from ec_fewshot.photos import photo_id, read_photo
-from labeling.cli.terminal import print_table
+from labeling.cli.terminal import print_table, say
 from labeling.thumbnails import SIDE
 from tests.browser import chromium
 from tests.browser.driving import Server, open_tab, shown_label, wait_for_grid
@@ -80,7 +80,9 @@ def label_everything(
             view.get_by_label("Queue").select_option("confident")
             expect(view.locator(".reason")).to_contain_text("surest")
             items, actions, hard = wait_for_grid(view), actions + 2, np.inf
-        actions += sum(correct(view, item, truth[item]) for item in items) + 1
+        costs = [correct(view, item, truth[item]) for item in items]
+        say(f"Keys and clicks by tile: {costs}")
+        actions += sum(costs) + 1
         page.wait_for_timeout(_LOOKING_MS)
         while view.get_by_role("button", name="See ").count():
             page.keyboard.press("Enter")

@@ -17,8 +17,8 @@ _USUAL_SHARPNESS = 11.0
 _SHARPNESS_SPREAD = 0.3
 _ENOUGH_TO_FIT = 8
 _MOST_DOUBT, _LEAST_DOUBT = 0.07, 0.004
-_UNFAMILIAR = 0.15
-"""How far below the held-out labels' resemblance a photo may be, as in other light."""
+_FIRM = 0.7
+"""Of the usual top score. With less, a photo is sure only if it looks like the labeled ones."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,9 @@ class Calibration:
     """Multiplies the scores before the softmax."""
     weakest_known_score: float = 0.2
     usual_resemblance: float = 0.8
-    familiar_resemblance: float = 0.7
+    familiar_resemblance: float = 0.8
     """Below this a photo is unlike those on which the confidence was fitted."""
+    firm_score: float = 0.65
     sure_confidence: float = 1 - _LEAST_DOUBT
 
     @classmethod
@@ -46,7 +47,8 @@ class Calibration:
             sharpness=fit_sharpness(scores, holdout.labels),
             weakest_known_score=float(min(np.median(best) / 2, np.quantile(best, 0.03))),
             usual_resemblance=float(np.median(holdout.resemblance)),
-            familiar_resemblance=float(np.quantile(holdout.resemblance, 0.05)) - _UNFAMILIAR,
+            familiar_resemblance=float(min(np.quantile(holdout.resemblance, 0.05), 0.85)),
+            firm_score=_FIRM * float(np.median(best)),
             sure_confidence=sure,
         )
 
@@ -71,7 +73,7 @@ class Calibration:
         probabilities[is_stranger] /= 2  # "none of these" is the likelier answer
         unknown = fits_no_class | is_stranger
         sure = probabilities.max(axis=1) >= self.sure_confidence
-        sure &= resemblance >= self.familiar_resemblance
+        sure &= (resemblance >= self.familiar_resemblance) | (scores.max(axis=1) >= self.firm_score)
         return probabilities, np.select([unknown, sure], ["unknown", "sure"], "unsure")
 
 

@@ -1,46 +1,25 @@
 """Finding photos on disk, and reading their classes off the folders that hold them."""
 
-import json
 import os
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
 
 from ec_fewshot.errors import UserError
-from ec_fewshot.photos import SUFFIXES, photo_id
+from ec_fewshot.manifest import MANIFEST_FILE, Manifest, is_guess_list, read_guesses
+from ec_fewshot.photos import is_picture, photo_id
 
-MANIFEST_FILE = "ec-fewshot-export.json"
+Tree = dict[PurePosixPath, Path]
+"""Files by the path that the user knows them under: in a folder, an archive or an upload."""
+
 _SPLITS = frozenset({"train", "training", "pool", "val", "valid", "validation", "test", "testing"})
-_SYSTEM_FOLDERS = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN"})
-
-
-@dataclass(frozen=True)
-class Manifest:
-    """What an export's folders and files cannot say for themselves."""
-
-    classes: dict[str, str] = field(default_factory=dict)
-    """Folder name -> class name, since not every name is a legal folder name."""
-    originals: dict[str, str] = field(default_factory=dict)
-    """Hash of a copy stripped of metadata -> hash of its original."""
-    guesses: dict[str, str] = field(default_factory=dict)
-    """Hash of a file -> the class that a model, and no person, filed it under."""
-
-    @classmethod
-    def read(cls, folder: Path) -> "Manifest":
-        file = folder / MANIFEST_FILE
-        try:
-            manifest = cls(**json.loads(file.read_bytes()))
-            # An id becomes a file name in a workspace.
-            if not all(re.fullmatch("[0-9a-f]{64}", id) for id in manifest.originals.values()):
-                raise ValueError("not a hash")
-            return manifest
-        except (ValueError, TypeError, AttributeError):
-            raise UserError(f"{file} is damaged; export again, or delete that file") from None
-
-    def write(self, folder: Path) -> None:
-        (folder / MANIFEST_FILE).write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
+_SYSTEM_NAMES = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN", "Thumbs.db", "desktop.ini"})
+_WORKSPACE_FILE = "workspace.sqlite"
+_ROOT = PurePosixPath()
+_TEACHABLE_MACHINE = re.compile(r"(.+)-!-\d+\.\w+")
 
 
 @dataclass(frozen=True)
@@ -48,6 +27,12 @@ class FoundPhoto:
     file: Path
     label: str | None = None
     manifest: Manifest = field(default_factory=Manifest, repr=False)
+    shown_as: str | None = None
+    """What the user calls it, where `file` is only a copy."""
+
+    @property
+    def name(self) -> str:
+        return readable(self.shown_as or str(self.file))
 
     def read_id(self) -> str:
         """Return the photo's id, which an exported copy shares with its original."""
@@ -58,13 +43,8 @@ class FoundPhoto:
 def find_photos(sources: Iterable[str | Path]) -> list[FoundPhoto]:
     """List the photos in files and folders. The subfolders below a source name the class."""
     found: list[FoundPhoto] = []
-    for source in map(Path, sources):
-        if source.is_dir():
-            found.extend(_walk(source, (), Manifest(), frozenset()))
-        elif source.exists():
-            found.append(FoundPhoto(source))
-        else:
-            raise UserError(f"{source} does not exist; check the path")
+    for source in map(existing, sources):
+        found += photos_in(list_files(source)).values() if source.is_dir() else [FoundPhoto(source)]
     if not found:
         raise UserError("found no photos there; give picture files, or folders of them")
     return found
@@ -78,9 +58,39 @@ def find_labeled(folder: str | Path) -> list[FoundPhoto]:
     return labeled
 
 
+def existing(source: str | Path) -> Path:
+    if not Path(source).exists():
+        raise UserError(f"{source} does not exist; check the path")
+    return Path(source)
+
+
+def list_files(folder: Path) -> Tree:
+    return dict(_walk(folder, _ROOT, frozenset()))
+
+
+def photos_in(tree: Tree) -> dict[PurePosixPath, FoundPhoto]:
+    """Return a tree's photos, labeled by their folders. One that a model filed has no label."""
+    paths = [path for path in sorted(tree) if is_picture(tree[path], path.suffix)]
+    layout = _Layout(tree, paths)
+    guesses: dict[PurePosixPath, set[str]] = defaultdict(set)
+    for path, file in tree.items():
+        if is_guess_list(path.name):
+            guesses[path.parent] |= read_guesses(file)
+    found = {}
+    for path in paths:
+        names, manifest = layout.of(path.parent)
+        label = "/".join(names) or None
+        if sample := _TEACHABLE_MACHINE.fullmatch(str(path)):
+            label = clean_name(sample[1])
+        if path.parent in guesses and photo_id(tree[path]) in guesses[path.parent]:
+            label = None
+        found[path] = FoundPhoto(tree[path], label, manifest)
+    return found
+
+
 def is_visible(name: str) -> bool:
     """Return whether a file or folder of this name is read, and not passed over."""
-    return not name.startswith(".") and name not in _SYSTEM_FOLDERS and name != MANIFEST_FILE
+    return not name.startswith((".", "~$")) and name not in _SYSTEM_NAMES
 
 
 def clean_name(name: str) -> str:
@@ -93,33 +103,60 @@ def readable(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
+class _Layout:
+    """Tells the folders that name a class from those that only wrap or split the photos."""
+
+    def __init__(self, tree: Tree, photos: list[PurePosixPath]) -> None:
+        self._tree = tree
+        self._with_photos = {path.parent for path in photos}
+        self._children = defaultdict(set)
+        for folder in self._with_photos:
+            for each in (folder, *folder.parents)[:-1]:
+                self._children[each.parent].add(each)
+        self._known: dict[PurePosixPath, tuple[tuple[str, ...], Manifest]] = {}
+
+    def of(self, folder: PurePosixPath) -> tuple[tuple[str, ...], Manifest]:
+        """Return the parts of the folder's class name, and the manifest that holds there."""
+        if folder not in self._known:
+            self._known[folder] = self._work_out(folder)
+        return self._known[folder]
+
+    def _work_out(self, folder: PurePosixPath) -> tuple[tuple[str, ...], Manifest]:
+        if file := self._tree.get(folder / MANIFEST_FILE):
+            return (), Manifest.read(file)
+        if folder == _ROOT:
+            return (), Manifest()
+        names, manifest = self.of(folder.parent)
+        if folder.name in manifest.classes:
+            return (*names, manifest.classes[folder.name]), manifest
+        if self._is_split(folder) or self._is_wrapper(folder):
+            return names, manifest
+        return (*names, clean_name(folder.name)), manifest
+
+    def _is_split(self, folder: PurePosixPath) -> bool:
+        """A folder of photos called `test` is a class when it stands among other classes."""
+        return folder.name.lower() in _SPLITS and (
+            bool(self._children[folder])
+            or all(each.name.lower() in _SPLITS for each in self._children[folder.parent])
+        )
+
+    def _is_wrapper(self, folder: PurePosixPath) -> bool:
+        """Unzipping leaves one folder around the classes, or two."""
+        is_alone = all(
+            len(self._children[above]) == 1 and above not in self._with_photos
+            for above in folder.parents
+        )
+        return is_alone and bool(self._children[folder])
+
+
 def _walk(
-    folder: Path, names: tuple[str, ...], manifest: Manifest, ancestors: frozenset[Path]
-) -> Iterator[FoundPhoto]:
-    if (real := folder.resolve()) in ancestors:  # a link back up the tree
+    folder: Path, path: PurePosixPath, ancestors: frozenset[Path]
+) -> Iterator[tuple[PurePosixPath, Path]]:
+    real = folder.resolve()
+    if real in ancestors or (folder / _WORKSPACE_FILE).exists():  # a link back up, or our own
         return
-    if (folder / MANIFEST_FILE).exists():
-        names, manifest = (), Manifest.read(folder)
-    for entry in _visible(folder):
-        if entry.is_dir():
-            below = names if _is_split(entry, manifest) else (*names, _name(entry, manifest))
-            yield from _walk(entry, below, manifest, ancestors | {real})
-        elif entry.suffix.lower() in SUFFIXES:
-            yield FoundPhoto(entry, "/".join(names) or None, manifest)
-
-
-def _visible(folder: Path) -> list[Path]:
-    return sorted(entry for entry in folder.iterdir() if is_visible(entry.name))
-
-
-def _is_split(folder: Path, manifest: Manifest) -> bool:
-    """A folder of photos called `test` is a class when it stands among other classes."""
-    if folder.name.lower() not in _SPLITS or folder.name in manifest.classes:
-        return False
-    return any(entry.is_dir() for entry in _visible(folder)) or all(
-        entry.name.lower() in _SPLITS for entry in _visible(folder.parent) if entry.is_dir()
-    )
-
-
-def _name(folder: Path, manifest: Manifest) -> str:
-    return manifest.classes.get(folder.name) or clean_name(folder.name)
+    for entry in folder.iterdir():
+        if is_visible(entry.name) and entry.is_dir():
+            yield from _walk(entry, path / entry.name, ancestors | {real})
+        elif is_visible(entry.name) and (entry.is_file() or not entry.exists()):  # no pipes
+            yield path / entry.name, entry

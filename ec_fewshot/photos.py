@@ -2,9 +2,10 @@
 
 import hashlib
 import io
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
 
@@ -31,6 +32,10 @@ WORKING_SIDE = 336
 
 _GROUND = (200, 200, 200, 255)
 _HASH = "sha256"
+_LARGE = 30_000_000
+_ONE_LARGE = threading.Lock()
+"""Readers work side by side, but only one at a time holds this many pixels."""
+_NEVER_PICTURES = frozenset({".txt", ".csv", ".json", ".xml", ".md", ".yaml", ".parquet", ".zip"})
 
 
 def read_photo(photo: Photo, max_side: int | None = WORKING_SIDE) -> Image.Image:
@@ -43,12 +48,25 @@ def read_photo(photo: Photo, max_side: int | None = WORKING_SIDE) -> Image.Image
             with Image.open(_checked(Path(photo)), formats=FORMATS) as opened:
                 if max_side:
                     opened.draft("RGB", (max_side, max_side))
-                picture = _as_seen(opened)
+                with _ONE_LARGE if opened.width * opened.height > _LARGE else nullcontext():
+                    picture = _as_seen(_reduced(opened, max_side) if max_side else opened)
+                    opened.close()
     if max(picture.size) < MIN_SIDE:
         raise PhotoError(name, f"too small; a photo must be at least {MIN_SIDE} pixels long")
     if max_side:
         picture.thumbnail((max_side, max_side))
     return picture
+
+
+def is_picture(file: Path, suffix: str) -> bool:
+    """Go by the suffix, so that a broken photo gets named; failing that, by the content."""
+    if suffix.lower() in SUFFIXES or suffix.lower() in _NEVER_PICTURES:
+        return suffix.lower() in SUFFIXES
+    try:
+        stored_form(file)
+    except PhotoError:
+        return False
+    return True
 
 
 def stored_form(file: Path) -> tuple[str | None, bool]:
@@ -100,6 +118,16 @@ def _checked(file: Path) -> Path:
     if size > MAX_FILE_MB * 2**20:
         raise PhotoError(str(file), f"over {MAX_FILE_MB} MB; scale it down")
     return file
+
+
+def _reduced(image: Image.Image, max_side: int) -> Image.Image:
+    """Shrink first where the mode allows, so that no later step copies all the pixels."""
+    if image.mode in ("RGB", "RGBA", "L", "LA", "CMYK") and "transparency" not in image.info:
+        image.thumbnail((max_side, max_side))
+    elif (step := max(image.size) // (8 * max_side)) > 1:
+        size = (max(1, image.width // step), max(1, image.height // step))
+        return image.resize(size, Image.Resampling.NEAREST)
+    return image
 
 
 def _as_seen(image: Image.Image) -> Image.Image:

@@ -18,6 +18,7 @@ from labeling.desk import Desk
 from labeling.desk.batch import GRID, Batch, Queue, Request
 from labeling.exporting import Format, export_labels, new_folder
 from labeling.models import Models
+from labeling.sources import Found, Source
 from labeling.store import Store
 from labeling.store.actions import OWNER, Action, LabelKind
 from labeling.store.classes import checked_name
@@ -70,14 +71,19 @@ class Workspace:
 
     def add(
         self,
-        *sources: str | Path,
+        *sources: Source,
         label: str | None = None,
         unlabeled: bool = False,
         progress: Progress = silent,
         author: str = OWNER,
     ) -> importing.ImportSummary:
-        """Import files and folders. Subfolders name classes, but for `label` or `unlabeled`."""
-        found = importing.gather(sources, label, unlabeled)
+        """Import the sources' photos, with their own labels but for `label` or `unlabeled`."""
+        with importing.gathered(sources, label, unlabeled, progress) as found:
+            return self.add_found(found, progress, author)
+
+    def add_found(
+        self, found: Found, progress: Progress = silent, author: str = OWNER
+    ) -> importing.ImportSummary:
         return importing.import_photos(self._store, found, progress, author)
 
     @property
@@ -165,6 +171,19 @@ class Workspace:
         if queue not in list(Queue):
             raise UserError(f"there is no queue {queue!r}; choose from {', '.join(Queue)}")
         return self.desk.next_batch(Request(size, skipped, Queue(queue), like))
+
+    def near_duplicates(self, progress: Progress = silent) -> list[tuple[str, list[str]]]:
+        """Return the groups of labeled items that no split divides, as (class, ids)."""
+        from ec_fewshot.groups import Groups
+
+        support = self.classifier(progress).support
+        groups = Groups(support)
+        return [
+            (name, [support.examples[row].id for row in group])
+            for number, name in enumerate(support.classes)
+            for group in groups.of_class(number)
+            if len(group) > 1
+        ]
 
     def map(self, progress: Progress = silent) -> list["Point"]:
         from labeling.atlas import draw_map

@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 from huggingface_hub import constants
 from hypothesis import HealthCheck, settings
 
@@ -12,6 +13,11 @@ from labeling.cli import main
 from labeling.demo import render_folders
 from tests.hub.stand_in import TOKEN, Hub
 from tests.samples import DISTINCT, RESISTORS
+
+if "PYTEST_XDIST_WORKER" in os.environ:  # workers that each took all cores would only wait
+    THREADS = max(1, (os.cpu_count() or 1) // int(os.environ["PYTEST_XDIST_WORKER_COUNT"]))
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(THREADS)
+    torch.set_num_threads(THREADS)
 
 settings.register_profile(
     "seeded",

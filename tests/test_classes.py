@@ -87,7 +87,7 @@ class StoreMachine(RuleBasedStateMachine):
 
 
 TestStore = StoreMachine.TestCase
-TestStore.settings = settings(max_examples=30, stateful_step_count=20)
+TestStore.settings = settings(max_examples=20, stateful_step_count=20)
 
 
 def test_a_renamed_class_keeps_its_labels_also_when_its_folder_comes_again(

@@ -3,9 +3,11 @@ import shutil
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from PIL import Image
 
 from ec_fewshot import Classifier, PhotoError, UserError
+from ec_fewshot.photos import content_id
 from ec_fewshot.support import Example, SupportSet
 from labeling.demo import PARTS, render
 from tests.samples import DISTINCT, Clusters, noise_photo
@@ -181,14 +183,44 @@ def test_unusable_saved_models_are_refused(classifier, tmp_path):
         Classifier.from_pretrained(tmp_path)
 
 
-@pytest.mark.parametrize("shots", [2, 3, 5])
-def test_parts_that_differ_only_in_their_marking_are_right_or_not_sure(shots):
+def test_parts_that_differ_only_in_their_marking_are_right_or_not_sure():
     marked = [part for part in PARTS if part.startswith(("DIP", "TO-92", "Ceramic"))]
     parts = Classifier()
     for part in [*marked, "LED red", "Diode 1N4148", "Resistor 1 kΩ", "TO-220 LM7805"]:
-        parts = parts.with_examples([render(part, seed) for seed in range(shots)], part)
+        parts = parts.with_examples([render(part, seed) for seed in range(5)], part)
     truth = marked * 15
-    answers = parts.predict([render(part, 100 + seed) for seed, part in enumerate(truth)])
-    wrong = [each for each, part in zip(answers, truth, strict=True) if each.label != part]
-    assert wrong, "the test needs a task that the untrained model finds hard"
-    assert all(each.status != "sure" for each in wrong)
+    queries = parts.encoder.embed([render(part, 100 + seed) for seed, part in enumerate(truth)])
+    for shots in (1, 2, 3, 5):
+        fewer = parts.support.only(row for row in range(len(parts.support)) if row % 5 < shots)
+        answers = Classifier(fewer).predict_embeddings(queries)
+        wrong = [each for each, part in zip(answers, truth, strict=True) if each.label != part]
+        assert wrong, "the test needs a task that the untrained model finds hard"
+        assert all(each.status != "sure" for each in wrong)
+
+
+def test_a_model_saved_in_format_1_opens(classifier, tmp_path):
+    support = classifier.support
+    arrays = {"vectors": support.vectors, "fingerprints": support.vectors[:, 0].copy()}
+    (tmp_path / "support.safetensors").write_bytes(content := safetensors.numpy.save(arrays))
+    config = {
+        "format_version": 1,
+        "generalist": support.encoder.networks[0].key,
+        "files": {"support.safetensors": content_id(content)},
+        "examples": [{"id": e.id, "label": e.label, "photo_id": e.id} for e in support.examples],
+    }
+    (tmp_path / "classifier.json").write_text(json.dumps(config))
+    query = render("LED orange", 0)
+    [loaded], [original] = (
+        c.predict(query) for c in (Classifier.from_pretrained(tmp_path), classifier)
+    )
+    assert loaded.probabilities == original.probabilities
+
+
+def test_new_labels_change_few_of_a_saved_models_files(tmp_path):
+    support = Clusters(10, spread=1).support([200] * 10)
+    Classifier(support.only(range(1960))).save_pretrained(tmp_path)
+    before = set(tmp_path.iterdir())
+    Classifier(support).save_pretrained(tmp_path)
+    sizes = {file: file.stat().st_size for file in tmp_path.iterdir()}
+    assert sum(sizes[file] for file in sizes.keys() - before) < 0.1 * sum(sizes.values())
+    assert Classifier.from_pretrained(tmp_path).support.examples == support.examples

@@ -24,7 +24,8 @@ def test_the_first_grid_holds_the_look_alikes(workspace, resistor_photos, new_ph
     assert sum(truth[id] in RESISTORS for id in ids(batch)) >= 6
     assert batch.reason.count("Resistor") == 2
     confident = workspace.next_batch(size=8, queue="confident")
-    assert all(each.guess == truth[each.item_id] not in RESISTORS for each in confident.questions)
+    assert all(each.guess == truth[each.item_id] for each in confident.questions)
+    assert min(each.confidence for each in confident.questions) > 0.9
 
 
 def test_the_queue_gets_through_the_pool_once(workspace, new_photos):

@@ -1,10 +1,15 @@
+import io
+
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import ExifTags, Image, ImageCms
 
 from ec_fewshot import PhotoError
-from ec_fewshot.photos import read_photo
+from ec_fewshot.photos import encode, read_photo
 from labeling.demo import render
+from labeling.exporting.jpeg import bare_jpeg
 
 UPRIGHT = render("Resistor 4.7 kΩ", 0).crop((0, 30, 224, 190))
 
@@ -89,3 +94,25 @@ def test_broken_files_name_their_cause(tmp_path):
     for name, cause in causes.items():
         with pytest.raises(PhotoError, match=f"{name}: .*{cause}"):
             read_photo(tmp_path / name)
+
+
+def test_a_wide_gamut_photo_keeps_its_colors(tmp_path):
+    """Here the profile swaps red and blue, so that ignoring it cannot go unnoticed."""
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"....").replace(b"bXYZ", b"rXYZ").replace(b"....", b"bXYZ")
+    swapped = swapped.replace("sRGB".encode("utf-16-be"), "Wide".encode("utf-16-be"))
+    stored = Image.merge("RGB", UPRIGHT.split()[::-1])
+    stored.save(file := tmp_path / "phone.png", icc_profile=swapped)
+    assert distance(read_photo(file), UPRIGHT) < 1 < distance(stored, UPRIGHT)
+
+
+@given(st.integers(8, 60), st.booleans(), st.sampled_from(["RGB", "L"]), st.binary(max_size=40))
+def test_a_bare_jpeg_has_the_same_pixels_and_nothing_else(side, progressive, mode, secret):
+    secret = b"SECRET\xff\xd9" + secret
+    options = {"comment": secret, "xmp": secret, "restart_marker_blocks": side % 3}
+    content = encode(
+        UPRIGHT.resize((side, 40)).convert(mode), "JPEG", progressive=progressive, **options
+    )
+    bare = bare_jpeg(content + secret)
+    assert b"SECRET" not in bare
+    assert Image.open(io.BytesIO(bare)).tobytes() == Image.open(io.BytesIO(content)).tobytes()

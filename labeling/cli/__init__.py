@@ -45,6 +45,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except typer.TyperException as error:
         say(f"Error: {error.format_message()} See `ec-fewshot --help`.")
         sys.exit(2)
-    except (UserError, OSError) as error:
+    except UserError as error:
         say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        say(f"Error: {error}; check the disk's free space and the folder's permissions")
         sys.exit(1)

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 Folder = Annotated[Path, typer.Argument(metavar="WORKSPACE", help="The workspace's folder.")]
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A workspace, saved model or Hub id.")]
-Sources = Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="Photos or folders.")]
+Sources = Annotated[
+    list[str], typer.Argument(metavar="SOURCE...", help="Photos, folders, zip files or tables.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

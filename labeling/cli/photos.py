@@ -1,61 +1,82 @@
 """Commands that take photos in, and name them."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from ec_fewshot import UserError
-from ec_fewshot.folders import find_photos
+from ec_fewshot import PhotoError, UserError
 from labeling import importing, tables
 from labeling.cli.arguments import AsJson, Folder, Model, Sources, open_classifier
-from labeling.cli.terminal import (
-    ProgressBars,
-    print_result,
-    say,
-    say_skipped,
-)
-from labeling.store.database import is_workspace
+from labeling.cli.terminal import ProgressBars, print_result, say
+from labeling.exporting import new_folder
+from labeling.sorting import Sorter
+from labeling.sources import opened
 from labeling.workspace import Workspace
-
-if TYPE_CHECKING:
-    pass
 
 
 def add(
     folder: Folder,
     sources: Sources,
-    unlabeled: Annotated[bool, typer.Option("--unlabeled", help="Ignore folder names.")] = False,
+    unlabeled: Annotated[bool, typer.Option("--unlabeled", help="Ignore their labels.")] = False,
     label: Annotated[str | None, typer.Option(help="Put every photo in this class.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Import photos into a new or old workspace. Subfolders name their classes."""
-    if not is_workspace(folder):
-        importing.gather(sources, label, unlabeled)  # a mistake should not leave an empty one
-    summary = Workspace(folder, create=True).add(
-        *sources, label=label, unlabeled=unlabeled, progress=ProgressBars()
-    )
-    for file, cause in summary.skipped.items():
-        say(f"Skipped {file}: {cause}")
+    """Import photos, folders, zip files, tables or Hub datasets into a new or old workspace."""
+    # Sources first, so that a mistake leaves no empty workspace.
+    with importing.gathered(sources, label, unlabeled, ProgressBars()) as found:
+        summary = Workspace(folder, create=True).add_found(found, ProgressBars())
+    _say_skipped(summary.skipped)
     print_result(asdict(summary) if as_json else str(summary))
     if not summary.added + summary.already_there:
         raise typer.Exit(1)
 
 
-def predict(model: Model, sources: Sources, as_json: AsJson = False) -> None:
+def predict(
+    model: Model,
+    sources: Sources,
+    sort_into: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also copy them into a new folder, by class.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Classify photos, and print CSV: file,label,confidence,status."""
-    files = [photo.file for photo in find_photos(sources)]
-    classifier = open_classifier(model)
-    if not classifier.classes:
-        raise UserError(f"{model} has no labeled photos yet; add class folders, or label some")
-    results = classifier.predict_each(files, ProgressBars(), say_skipped)
-    rows = (tables.prediction_row(str(file), prediction) for file, prediction in results)
-    if as_json:
-        table = [dict(zip(tables.PREDICTION_COLUMNS, row, strict=True)) for row in rows]
-        print_result(table)
-        printed = len(table)
-    else:
-        printed = tables.write_csv(sys.stdout, tables.PREDICTION_COLUMNS, rows)
-    if not printed:
-        raise typer.Exit(1)
+    with ExitStack() as stack:
+        found = stack.enter_context(opened(sources, ProgressBars()))
+        folder = stack.enter_context(new_folder(sort_into)) if sort_into else None
+        classifier = open_classifier(model)
+        if not classifier.classes:
+            raise UserError(f"{model} has no labeled photos yet; add class folders, or label some")
+        _say_skipped(found.skipped)
+        photos = {photo.file: photo for photo in found.photos}
+        sorter = Sorter(folder, classifier.classes) if folder else None
+
+        def skip(error: PhotoError) -> None:
+            _say_skipped({photos[Path(error.name)].name: error.cause})
+
+        def rows() -> Iterator[tuple[object, ...]]:
+            for file, prediction in classifier.predict_each(list(photos), ProgressBars(), skip):
+                photo = photos[Path(str(file))]
+                if sorter:
+                    sorter.file(photo, prediction)
+                yield tables.prediction_row(photo.name, prediction)
+
+        if as_json:
+            table = [dict(zip(tables.PREDICTION_COLUMNS, row, strict=True)) for row in rows()]
+            print_result(table)
+            printed = len(table)
+        else:
+            printed = tables.write_csv(sys.stdout, tables.PREDICTION_COLUMNS, rows())
+        if not printed:
+            raise typer.Exit(1)
+        if sorter:
+            sorter.finish()
+
+
+def _say_skipped(causes: dict[str, str]) -> None:
+    for name, cause in causes.items():
+        say(f"Skipped {name}: {cause}")

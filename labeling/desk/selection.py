@@ -53,7 +53,7 @@ class Pool:
         """The surest guesses, of few classes, so that an odd one stands out."""
         if len(self._classifier.classes) < 2:
             return self.new(size)
-        order = np.argsort(self._doubt + self._is_unknown, kind="stable")[: 6 * size]
+        order = np.argsort(self._doubt + self._is_unknown, kind="stable")[: 3 * size]
         guesses = self._ranks[order, 0]
         commonest = [n for n, _ in Counter(guesses).most_common(_most_guesses(size))]
         rows = [row for number in commonest for row in order[guesses == number]][:size]

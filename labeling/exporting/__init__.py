@@ -37,7 +37,7 @@ def export_labels(
 def new_folder(destination: Path) -> Iterator[Path]:
     """Yield a draft folder that becomes `destination` once it is whole. Nothing is overwritten."""
     if destination.exists() and (destination.is_file() or any(destination.iterdir())):
-        raise UserError(f"{destination} is not empty; export to a new folder")
+        raise UserError(f"{destination} is not empty; name a new folder")
     destination = destination.resolve()
     draft = destination.with_name(f".{new_id()}.part")
     draft.mkdir(parents=True)

@@ -1,10 +1,13 @@
 """Exports as plain files: class folders, or one folder of photos with a table."""
 
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ec_fewshot.folders import Manifest, is_visible
+from ec_fewshot.folders import is_visible
+from ec_fewshot.manifest import MANIFEST_FILE, Manifest, write_guesses
 from ec_fewshot.photos import content_id
 from ec_fewshot.progress import Progress
 from labeling.exporting.copies import copies
@@ -12,9 +15,9 @@ from labeling.store.catalog import Catalog
 from labeling.store.states import Label
 from labeling.tables import FILE_ENCODING, write_csv
 
-_UNPORTABLE = re.compile(r'[<>:"/\\|?*]|^\.|\.$')
+_UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|\.$')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
-_MAX_FOLDER_NAME = 60
+_LONGEST_STEM = 55
 
 
 def write_class_folders(
@@ -39,6 +42,7 @@ def _write(
 ) -> list[str]:
     """Write the photos and their manifest, and return the photos' paths below `root`."""
     manifest, files = Manifest(classes={folder: name for name, folder in folders.items()}), []
+    guesses = defaultdict(list)
     items = catalog.items([label.item_id for label in labels])
     for label, copy in zip(labels, copies(items, progress), strict=True):
         file = root / folders.get(label.name, "") / copy.file_name
@@ -46,24 +50,29 @@ def _write(
         file.write_bytes(copy.content)
         manifest.originals[content_id(copy.content)] = label.item_id
         if label.origin == "model":
-            manifest.guesses[content_id(copy.content)] = label.name
+            guesses[file.parent].append(content_id(copy.content))
         files.append(file.relative_to(root).as_posix())
     manifest.write(root)
+    for folder, hashes in guesses.items():
+        write_guesses(folder, hashes)
     return files
 
 
-def folder_names(names: Iterable[str]) -> dict[str, str]:
-    """Give each class a folder that is legal and distinct on every file system."""
-    folders: dict[str, str] = {}
-    taken: set[str] = set()
-    for name in sorted(set(names)):
-        base = _UNPORTABLE.sub("_", name[:_MAX_FOLDER_NAME].strip())
-        if _WINDOWS_DEVICE.match(base) or not is_visible(base):
-            base = f"_{base}"
-        folder, number = base, 1
-        while folder.casefold() in taken:
-            number += 1
-            folder = f"{base} ({number})"
-        taken.add(folder.casefold())
-        folders[name] = folder
-    return folders
+def folder_names(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
+    """Give each class a folder."""
+    used = {MANIFEST_FILE, *taken}
+    return {name: free_name(name, "", used) for name in sorted(set(names))}
+
+
+def free_name(stem: str, suffix: str, taken: set[str]) -> str:
+    """Return a name that is legal and new on every file system, and enter it in `taken`."""
+    base = _UNPORTABLE.sub("_", stem[:_LONGEST_STEM].strip())
+    suffix = suffix[:1] + _UNPORTABLE.sub("_", suffix[1:10])
+    if _WINDOWS_DEVICE.match(base) or not is_visible(base):
+        base = f"_{base}"
+    name, number = base + suffix, 1
+    while (key := unicodedata.normalize("NFC", name.casefold())) in taken:
+        number += 1
+        name = f"{base} ({number}){suffix}"
+    taken.add(key)
+    return name

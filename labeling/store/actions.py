@@ -103,7 +103,7 @@ class Actions:
             for undone in undos or [action_id]:
                 begin(connection, new_id(), author, "undo", undone)
             if not (live and found[0] == "merge"):
-                _require_no_merge(before, _class_names(connection))
+                _require_no_merge(connection, before)
             refresh_states(connection, action_id)
 
 
@@ -120,9 +120,10 @@ def _require_last_edit(connection: sqlite3.Connection, action_id: str) -> None:
         raise UserError("that class has been changed again since; undo that change first")
 
 
-def _require_no_merge(before: dict[str, str | None], after: dict[str, str | None]) -> None:
-    """A name that comes back may have gone to another class meanwhile."""
-    kept = {name for id, name in after.items() if name == before[id]}
+def _require_no_merge(connection: sqlite3.Connection, before: dict[str, str | None]) -> None:
+    """A name that comes back may have gone to another class meanwhile. An empty one may join it."""
+    after, used = _class_names(connection), "SELECT 1 FROM live_events WHERE class_id = ?"
+    returned = {name for id, name in after.items() if name and name != before[id]}
     for id, name in after.items():
-        if name and name != before[id] and name in kept:
+        if name in returned and name == before[id] and connection.execute(used, [id]).fetchone():
             raise UserError(f"another class is called {name} now; rename that one first")

@@ -4,11 +4,10 @@ import json
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ec_fewshot import UserError
 from ec_fewshot.files import write_durably
-from ec_fewshot.folders import readable
 from labeling.store import states
 from labeling.store.database import Database, now
 
@@ -33,10 +32,10 @@ class Catalog:
         """Store a photo. Only `register` enters it, so that no row is ever without its file."""
         write_durably(self._file(id), content)
 
-    def register(self, connection: sqlite3.Connection, id: str, source: Path) -> bool:
+    def register(self, connection: sqlite3.Connection, id: str, name: str) -> bool:
         """Enter a photo and its whole-photo item, and return whether it is new."""
         added = connection.execute(
-            "INSERT OR IGNORE INTO photos VALUES (?, ?, ?)", (id, readable(source.name), now())
+            "INSERT OR IGNORE INTO photos VALUES (?, ?, ?)", (id, PurePath(name).name, now())
         ).rowcount
         connection.execute("INSERT OR IGNORE INTO items (id, photo_id) VALUES (?, ?)", (id, id))
         return bool(added)

@@ -1,11 +1,11 @@
 """The part of a workspace that travels, as rows. Joining two is a union, in any order."""
 
-import re
 import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
 from ec_fewshot import UserError
+from ec_fewshot.manifest import is_id
 from labeling.store import states
 from labeling.store.actions import OWNER
 from labeling.store.classes import checked_name
@@ -56,7 +56,7 @@ def difference(log: Log, known: Log) -> Log:
 def require_sound(log: Log) -> None:
     """Ids become file names, so a log from elsewhere is checked before anything is stored."""
     for table in ("photos", "erasures", "items", "model_versions"):
-        if not all(re.fullmatch("[0-9a-f]{64}", row[0]) for row in log[table]):
+        if not all(is_id(row[0]) for row in log[table]):
             raise ValueError(f"an id in {table} is not a hash")
     for name in [row[1] for row in log["classes"]] + [row[3] for row in log["class_edits"]]:
         if name and checked_name(name) != name:

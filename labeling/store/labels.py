@@ -51,27 +51,27 @@ class LabelLog:
         return action_id
 
     def record_import(
-        self, connection: sqlite3.Connection, action_id: str, answer: Answer, author: str = OWNER
+        self, connection: sqlite3.Connection, action_id: str, answers: Sequence[Answer], author: str
     ) -> None:
-        """Save a label that a photo came with. It replaces nothing, so another makes a conflict.
+        """Save labels that photos came with. They replace nothing, so another makes a conflict.
 
-        Its id starts with a hash of it: importing a folder again never revives a corrected label,
-        nor a class that has been renamed.
+        An event's id starts with a hash of its answer: importing a folder again never revives a
+        corrected label, nor a class that has been renamed.
         """
-        name = checked_name(answer.label or "")
-        is_guess = answer.origin == "model"
-        stem = content_id(f"{answer.item_id} {name}{' model' * is_guess}".encode())[:20]
-        known = connection.execute(
-            "SELECT 1 FROM events WHERE id BETWEEN ?1 AND ?1 || 'g' "
-            "UNION ALL SELECT 1 FROM standing_answers "
-            "WHERE item_id = ?2 AND name = ?3 AND (?4 OR origin <> 'model')",
-            (stem, answer.item_id, name, is_guess),
-        )
-        if not known.fetchone():
-            actions.begin(connection, action_id, author, "import")
-            id = stem + new_id()[-12:]  # another machine may import the same folder
-            _append(connection, id, action_id, answer, class_id(connection, name), [])
-            states.refresh(connection, [answer.item_id])
+        class_of = cache(lambda name: class_id(connection, name))
+        for answer in answers:
+            name = checked_name(answer.label or "")
+            stem = content_id(f"{answer.item_id} {name}".encode())[:20]
+            known = connection.execute(
+                "SELECT 1 FROM events WHERE id BETWEEN ?1 AND ?1 || 'g' UNION ALL SELECT 1 "
+                "FROM standing_answers WHERE item_id = ?2 AND name = ?3 AND origin <> 'model'",
+                (stem, answer.item_id, name),
+            )
+            if not known.fetchone():
+                actions.begin(connection, action_id, author, "import")
+                id = stem + new_id()[-12:]  # another machine may import the same folder
+                _append(connection, id, action_id, answer, class_of(name), [])
+        states.refresh(connection, [answer.item_id for answer in answers])
 
 
 def append_answers(

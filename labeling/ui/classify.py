@@ -69,7 +69,7 @@ def classify_photos(call: Call, photos: list[Upload]) -> dict[str, object]:
 
 @needs("add", saves=True)
 def teach(call: Call, photo: Upload, label: str, confirmed: bool) -> str:
-    require_room_for(call, [photo])
+    require_room_for(call, [call.uploaded(photo["path"])])
     origin: Origin = "confirmed" if confirmed else "chosen"
     kind: LabelKind = "label" if "review" in call.person.rights else "desk"
     return call.workspace.teach(call.uploaded(photo["path"]), label, origin, call.person.id, kind)

@@ -1,27 +1,29 @@
 """The Parts tab."""
 
-from pathlib import Path
-
+from ec_fewshot import UserError
+from ec_fewshot.photos import SUFFIXES
 from labeling.store.actions import Action
 from labeling.store.states import State
 from labeling.ui.access import OWN
+from labeling.ui.sandboxes import GUEST
 from labeling.ui.site import Call, needs
-from labeling.ui.uploads import Upload, as_on_users_disk, require_room_for
+from labeling.ui.uploads import Upload, as_tree, require_room_for
+
+_MOST_GROUPS, _A_GROUP = 100, 8
 
 
 @needs("add", saves=True)
 def add_photos(
     call: Call, photos: list[Upload], label: str | None, unlabeled: bool
 ) -> dict[str, object]:
-    require_room_for(call, photos)
-    with as_on_users_disk(call, photos) as folder:
-        summary = call.workspace.add(
-            folder, label=label, unlabeled=unlabeled, progress=call.progress, author=call.person.id
-        )
-    skipped = {
-        Path(file).relative_to(folder).as_posix(): why for file, why in summary.skipped.items()
-    }
-    return {"summary": str(summary), "skipped": skipped}
+    tree = as_tree(call, photos)
+    if call.person is GUEST and not all(path.suffix.lower() in SUFFIXES for path in tree):
+        raise UserError("a sandbox takes photos only; leave out archives and tables")
+    require_room_for(call, list(tree.values()))
+    summary = call.workspace.add(
+        tree, label=label, unlabeled=unlabeled, progress=call.progress, author=call.person.id
+    )
+    return {"summary": str(summary), "skipped": summary.skipped}
 
 
 @needs("add", saves=True)
@@ -53,6 +55,17 @@ def thumbnail(call: Call, item_id: str) -> str:
 @needs("label", "review")
 def embedding_map(call: Call) -> object:
     return call.workspace.map(call.progress)
+
+
+@needs("label", "review")
+def near_duplicates(call: Call) -> dict[str, object]:
+    groups = call.workspace.near_duplicates(call.progress)
+    shown = [(name, len(ids), ids[:_A_GROUP]) for name, ids in groups[:_MOST_GROUPS]]
+    urls = call.workspace.thumbnails([id for *_, ids in shown for id in ids])
+    return {
+        "count": len(groups),
+        "groups": [(name, size, [(id, urls[id]) for id in ids]) for name, size, ids in shown],
+    }
 
 
 @needs("label", "add", "review")

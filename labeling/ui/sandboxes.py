@@ -4,6 +4,7 @@ import secrets
 import shutil
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from ec_fewshot import UserError
@@ -53,7 +54,7 @@ class Sandboxes:
                 self.close(workspace)
 
 
-def require_room(sandbox: Workspace, files: list[Path]) -> None:
+def require_room(sandbox: Workspace, files: Sequence[Path]) -> None:
     """Anyone may fill a sandbox, so it must not be able to fill the disk."""
     held = [*sandbox.folder.glob("photos/*/*"), *files]
     if len(held) > MOST_PHOTOS or sum(f.stat().st_size for f in held) > MOST_MEGABYTES * 1e6:

@@ -22,6 +22,8 @@ from labeling.ui.page import THEME, asset, build_page
 from labeling.ui.site import Setup, Site
 from labeling.workspace import Workspace
 
+_UPLOAD_MB = 4096
+"""For zip files."""
 _ROUND_SECONDS = 3
 _RETRY_SECONDS = 60
 
@@ -52,7 +54,7 @@ def serve(
                 theme=THEME,
                 css=asset("page.css"),
                 footer_links=["api"] if setup.is_hosted else [],
-                max_file_size=f"{MAX_FILE_MB}mb",
+                max_file_size=f"{MAX_FILE_MB if setup.is_hosted else _UPLOAD_MB}mb",
                 ssr_mode=False,
                 run_history=False,
                 enable_monitoring=False,

@@ -1,14 +1,13 @@
 """Files that the browser has uploaded."""
 
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
 from typing import TypedDict
 
 from PIL import Image
 
-from ec_fewshot import PhotoError, UserError
+from ec_fewshot import PhotoError
+from ec_fewshot.folders import Tree, is_visible
 from ec_fewshot.photos import WORKING_SIDE, read_photo
 from labeling.ui.sandboxes import GUEST, require_room
 from labeling.ui.site import Call
@@ -28,22 +27,18 @@ def read_upload(call: Call, photo: Upload, max_side: int = WORKING_SIDE) -> Imag
         raise PhotoError(photo["name"], error.cause) from None
 
 
-@contextmanager
-def as_on_users_disk(call: Call, uploads: Sequence[Upload]) -> Iterator[Path]:
-    """Yield a folder laid out as the user's was, so that it imports as on the command line."""
-    with tempfile.TemporaryDirectory(dir=call.site.transfers.folder) as draft:
-        root = Path(draft).resolve()
-        for number, upload in enumerate(uploads):
-            target = (root / upload["name"]).resolve()
-            if root not in target.parents:
-                raise UserError(f"{upload['name']} is not a usable file name; rename it")
-            if target.exists():
-                target = target.with_stem(f"{target.stem} ({number})")
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.hardlink_to(call.uploaded(upload["path"]))
-        yield root
+def as_tree(call: Call, uploads: Sequence[Upload]) -> Tree:
+    """Lay the uploads out as on the user's disk, so that they import as on the command line."""
+    tree: Tree = {}
+    for number, upload in enumerate(uploads):
+        parts = [part for part in upload["name"].split("/") if part]
+        if parts and all(map(is_visible, parts)):
+            path = PurePosixPath(*parts)
+            free = path.with_stem(f"{path.stem} ({number})") if path in tree else path
+            tree[free] = call.uploaded(upload["path"])
+    return tree
 
 
-def require_room_for(call: Call, uploads: Sequence[Upload]) -> None:
+def require_room_for(call: Call, files: Sequence[Path]) -> None:
     if call.person is GUEST:
-        require_room(call.workspace, [call.uploaded(upload["path"]) for upload in uploads])
+        require_room(call.workspace, files)

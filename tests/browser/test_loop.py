@@ -24,7 +24,7 @@ def test_add_label_retrain_export(page, serve, resistor_photos, new_resistor_pho
     parts = page.locator("#parts-view")
     choose(parts, "Choose a folder", render_folders(tmp_path / "two", range(2), RESISTORS))
     expect(parts).to_contain_text("Saved: 8 added; 8 labeled.")
-    parts.get_by_label("Ignore folder names").check()
+    parts.get_by_label("Ignore their labels").check()
     choose(parts, "Choose a folder", resistor_photos)
     expect(page.locator(".counts")).to_have_text("4 classes · 8 labeled · 28 waiting")
     at_first = accuracy()

@@ -29,7 +29,7 @@ ANYONE = {
 ANNOTATORS = ANYONE | {
     *("next_grid", "hold", "leave", "anticipate", "save_answers", "undo", "redo", "zoom"),
     *("audit_state", "teach", "add_photos", "add_class", "class_photos", "class_details"),
-    *("thumbnail", "embedding_map", "recent_actions"),
+    *("thumbnail", "embedding_map", "recent_actions", "near_duplicates"),
 }
 
 

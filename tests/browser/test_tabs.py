@@ -1,12 +1,15 @@
 import csv
 import json
+import shutil
 from pathlib import Path
 
 from playwright.sync_api import expect
 
+from ec_fewshot.photos import photo_id
 from labeling.demo import render
 from tests.browser.driving import choose, open_tab
 from tests.hub.stand_in import TOKEN
+from tests.samples import noise_photo
 
 TRICKY = "=${6*7} {{1}} <img src=x onerror=alert(1)>"
 
@@ -121,3 +124,30 @@ def test_publishing_first_shows_what_will_go_where(page, hub, serve, workspace):
     expect(view).to_contain_text("✓ Published")
     assert b"license: cc-by-4.0" in hub.repos["dataset", "owner-name/parts"].files["README.md"]
     assert TOKEN not in page.content()
+
+
+def test_a_zip_file_and_a_table_with_its_photos_import_as_on_the_command_line(
+    owner, served, tmp_path
+):
+    files = [noise_photo(tmp_path / "in" / "My parts" / "0805" / f"{n}.png", n) for n in range(2)]
+    view = open_tab(owner, "Parts")
+    choose(view, "Choose photos", shutil.make_archive(tmp_path / "parts", "zip", tmp_path / "in"))
+    expect(view).to_contain_text("Saved: 2 added; 2 labeled.")
+    files.append(noise_photo(tmp_path / "c.png", 2))
+    (table := tmp_path / "labels.csv").write_text(f"file;label\nc.png;805\n{files[0]};805\n")
+    choose(view, "Choose photos", [table, files[-1]])
+    expect(view).to_contain_text("“0805” and “805” are kept apart")
+    expect(view.locator(".skipped")).to_contain_text("labels.csv, row 3: found no photo")
+    served.workspace.erase([photo_id(file) for file in files])
+    view.get_by_role("button", name="Near-duplicates").click()
+    expect(view).to_contain_text("No labeled photo nearly equals another")
+
+
+def test_the_command_line_works_while_the_page_is_served(owner, served, run, tmp_path):
+    view = open_tab(owner, "Classify")
+    run(
+        "add", served.workspace.folder, file := photo(tmp_path, "Diode 1N4007", 0), "--label", "new"
+    )
+    choose(view, "Choose photos", photo(tmp_path, "Diode 1N4007", 1))
+    expect(view.locator("h2.label")).to_have_text("new")
+    served.workspace.erase([photo_id(file)])

@@ -4,7 +4,6 @@
 const SKIP = Symbol("skip");
 const SET_ASIDE = Symbol("set aside");
 const CELL = { width: 146, height: 184, tallest: 230 };
-const SHORTCUTS_ON_A_TILE = 2;
 
 /** Drop the words that a name shares with the guess: beside "Pi 3 B", "Pi 3 B+" is "… B+". */
 function shortened(name, guess) {
@@ -14,7 +13,8 @@ function shortened(name, guess) {
   return from > 0 && name.length > 16 ? `… ${words.slice(from).join(" ")}` : name;
 }
 
-function makeGrid(batch, { onChange, onAnswer, onZoom }) {
+function makeGrid(batch, { rowHeight, onChange, onAnswer, onZoom }) {
+  const shortcuts = rowHeight >= CELL.height + 22 ? 3 : 2;
   const references = new Map(batch.references);
   const guesses = [...new Set(batch.tiles.map((tile) => tile.guess))].sort((a, b) => (a === null) - (b === null));
   const tiles = guesses.flatMap((guess) => batch.tiles.filter((tile) => tile.guess === guess));
@@ -39,7 +39,7 @@ function makeGrid(batch, { onChange, onAnswer, onZoom }) {
     tile.node.ondblclick = () => onZoom(tile);
     watcher.observe(tile.image);
     const first = tile.guess ? 1 : 0;
-    return el(".cell", tile.node, tile.choices.slice(first, first + SHORTCUTS_ON_A_TILE).map((name) =>
+    return el(".cell", tile.node, tile.choices.slice(first, first + shortcuts).map((name) =>
       el("button.instead", {
         type: "button", title: name, ariaLabel: `It is ${name}`, tabIndex: -1,
         onclick: () => ((cursor = anchor = index), onAnswer(name, tile.isSelected ? selected() : [tile])),
@@ -95,7 +95,7 @@ function makeGrid(batch, { onChange, onAnswer, onZoom }) {
 
   return {
     ...batch, tiles, draw, toggle, moveByRow,
-    node: el(".grid", tiles.map((tile, index) =>
+    node: el(".grid", { style: `--row: ${rowHeight}px; --shortcuts: ${shortcuts}` }, tiles.map((tile, index) =>
       [tile.guess !== tiles[index - 1]?.guess && guesses.some(Boolean) && examples(tile.guess), tileCell(tile, index)])),
     itemIds: tiles.map((tile) => tile.item_id),
     current: () => tiles[cursor],

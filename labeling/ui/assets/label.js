@@ -58,8 +58,7 @@ function ask(stageName, onScreen = []) {
     const { size, rowHeight } = fitGrid(stage, TOOLBAR_PX);
     const args = { size, queue, like, seat, skipped: [...skipped], keeping: [...onScreen, ...outbox.itemIds()] };
     const batch = await (stageName ? status.call(stageName, "next_grid", args) : call("next_grid", args));
-    const made = makeGrid(batch, { onChange: drawBars, onAnswer: answer, onZoom: zoom });
-    made.node.style.setProperty("--row", `${rowHeight}px`);
+    const made = makeGrid(batch, { rowHeight, onChange: drawBars, onAnswer: answer, onZoom: zoom });
     await Promise.allSettled([...made.node.querySelectorAll("img")].map((image) => image.decode()));
     return made;
   });

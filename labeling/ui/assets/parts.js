@@ -27,8 +27,8 @@ const addClass = status.guard(async (name) => {
 }, "Not saved:");
 
 const adding = el(".card.stack",
-  el(".row", el("h2", "Add photos"), el("span.field", target, knownClasses), el("label.row", ignoreFolders, "Ignore folder names")),
-  picker({ prompt: "Drop or paste photos. In a folder, each subfolder becomes a class.", several: true, folders: true, onPick: add }));
+  el(".row", el("h2", "Add photos"), el("span.field", target, knownClasses), el("label.row", ignoreFolders, "Ignore their labels")),
+  picker({ prompt: "Drop photos, class folders or zip files; or a CSV, Excel or Label Studio file together with its photos.", several: true, folders: true, onPick: add }));
 
 /** Show the workspace as it is now: one class, or else all of them. */
 async function changed(name = null) {
@@ -40,6 +40,14 @@ async function changed(name = null) {
 const subpage = (title, view) => status.guard(async () =>
   fill(shelf, el(".row", button("← All classes", status.guard(() => changed())), el("h2", title)), await view()));
 const showMap = subpage("Map", () => mapView(status));
+const showDuplicates = subpage("Near-duplicates", async () => {
+  const { count: total, groups } = await status.call("Comparing", "near_duplicates");
+  return [
+    el("p.muted", total === 0 ? "No labeled photo nearly equals another." : `${count(total, "group")}. Training and its checks keep each on one side.`),
+    groups.map(([name, size, photos]) => el(".card.stack", el("h3", `${name}: ${count(size, "photo")}`),
+      el(".tiles", photos.map(([id, url]) => el("button.tile", { onclick: status.guard(() => showOriginal(id)) }, picture(url, name)))))),
+  ];
+});
 const showChanges = subpage("Your recent changes", () => changesView(status, () => (announceChange(), showChanges())));
 
 function showClasses() {
@@ -52,7 +60,7 @@ function showClasses() {
   fill(shelf,
     el(".row", el("h2", count(names.length, "class", "classes")), el("span.field", search), el("span.grow"),
       unlabeled + conflicts > 0 && may("label") && button(`Label ${count(unlabeled + conflicts, "waiting photo")}`, () => goToTab("Label")),
-      may("label", "review") && button("Map", showMap), button("Recent changes", showChanges),
+      may("label", "review") && [button("Map", showMap), button("Near-duplicates", showDuplicates)], button("Recent changes", showChanges),
       may("add") && textForm("New class name", "Add class", addClass)),
     names.length === 0 && el("p.muted", "Type a class name above and add two photos of that part. Repeat for each kind."),
     el(".classes", names.map((name) => classCard(name, classes[name])), set_aside > 0 && classCard("", set_aside)));

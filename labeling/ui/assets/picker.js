@@ -2,6 +2,7 @@
 // A picked photo is {file, name}, where the name keeps the folders below the chosen one.
 
 const PHOTO_TYPES = "image/*,.heic,.heif,.avif,.tif,.tiff";
+const SOURCE_TYPES = ".zip,.tm,.csv,.tsv,.txt,.xlsx,.xls,.ods,.json,.parquet";
 const UPLOADS_AT_ONCE = 4;
 const loose = (files) => [...files].map((file) => ({ file, name: file.name }));
 
@@ -15,7 +16,7 @@ function picker({ prompt, several = false, folders = false, onPick }) {
         target.value = "";
       },
     });
-  const files = chooser({ accept: PHOTO_TYPES, multiple: several }, loose);
+  const files = chooser({ accept: folders ? `${PHOTO_TYPES},${SOURCE_TYPES}` : PHOTO_TYPES, multiple: several }, loose);
   const folder = folders && chooser({ webkitdirectory: true }, (all) =>
     all.map((file) => ({ file, name: file.webkitRelativePath.replace(/^[^/]*\//, "") })));
 
@@ -85,6 +86,9 @@ async function openCamera(onPick) {
   dialog.addEventListener("close", () => stream.getTracks().forEach((track) => track.stop()));
 }
 
+const uploadLimit = () => window.gradio_config.max_file_size;
+const isTooLarge = (file) => file.size > uploadLimit();
+
 /** Upload picked photos. Returns them as {path, name}, and the causes for those that failed. */
 async function uploadAll(picked, status) {
   const photos = [];
@@ -92,11 +96,11 @@ async function uploadAll(picked, status) {
   for (let start = 0; start < picked.length; start += UPLOADS_AT_ONCE) {
     status.working("Uploading", start, picked.length);
     const paths = await Promise.all(picked.slice(start, start + UPLOADS_AT_ONCE).map(({ file }) =>
-      upload(file).then((sent) => sent?.path, () => null)));
+      !isTooLarge(file) && upload(file).then((sent) => sent?.path, () => null)));
     paths.forEach((path, offset) => {
-      const { name } = picked[start + offset];
+      const { name, file } = picked[start + offset];
       if (path) photos.push({ path, name });
-      else failed[name] = "the upload failed; check the connection, and that the file is under 200 MB";
+      else failed[name] = isTooLarge(file) ? `over ${uploadLimit() / 2 ** 20} MB; use the command line` : "the upload failed; check the connection";
     });
   }
   if (photos.length === 0) throw new Error(Object.values(failed)[0]);
