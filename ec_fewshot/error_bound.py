@@ -1,7 +1,7 @@
 """An upper bound on the error among guesses, from a random sample that a person checked.
 
-It is a confidence sequence for sampling without replacement (Waudby-Smith and Ramdas, arXiv
-2006.04347): it holds at every sample size at once, so one may look, and check more.
+It is a confidence sequence for sampling without replacement: by Ville's inequality for the
+likelihood ratio, it holds at every sample size at once, so one may look, and check more.
 """
 
 import numpy as np
