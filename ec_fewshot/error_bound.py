@@ -4,6 +4,8 @@ It is a confidence sequence for sampling without replacement: by Ville's inequal
 likelihood ratio, it holds at every sample size at once, so one may look, and check more.
 """
 
+from bisect import bisect_left
+
 import numpy as np
 from scipy.special import betaln, gammaln
 
@@ -33,7 +35,11 @@ def checks_needed(guesses: int, checked: int, wrong: int, wanted_rate: float) ->
         most = most_errors_left(guesses, count, wrong, wanted_rate)
         return most <= wanted_rate * (guesses - count)
 
-    return next(count for count in range(checked, guesses + 1) if is_enough(count)) - checked
+    # Stepping up first: with nearly all checked, one more error left is too many again.
+    end = checked + 1
+    while end < guesses and not is_enough(end):
+        end += max(8, (end - checked) // 2)
+    return bisect_left(range(checked, min(end, guesses)), True, key=is_enough)
 
 
 def _falling(start: np.ndarray | int, factors: int) -> np.ndarray:

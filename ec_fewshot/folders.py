@@ -16,6 +16,7 @@ Tree = dict[PurePosixPath, Path]
 """Files by the path that the user knows them under: in a folder, an archive or an upload."""
 
 _SPLITS = frozenset({"train", "training", "pool", "val", "valid", "validation", "test", "testing"})
+_PHOTO_FOLDERS = frozenset({"images", "imgs", "photos", "pictures", "jpegimages", "dcim"})
 _SYSTEM_NAMES = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN", "Thumbs.db", "desktop.ini"})
 _WORKSPACE_FILE = "workspace.sqlite"
 _ROOT = PurePosixPath()
@@ -68,10 +69,10 @@ def list_files(folder: Path) -> Tree:
     return dict(_walk(folder, _ROOT, frozenset()))
 
 
-def photos_in(tree: Tree) -> dict[PurePosixPath, FoundPhoto]:
+def photos_in(tree: Tree, outer: Manifest | None = None) -> dict[PurePosixPath, FoundPhoto]:
     """Return a tree's photos, labeled by their folders. One that a model filed has no label."""
     paths = [path for path in sorted(tree) if is_picture(tree[path], path.suffix)]
-    layout = _Layout(tree, paths)
+    layout = _Layout(tree, paths, outer or Manifest())
     guesses: dict[PurePosixPath, set[str]] = defaultdict(set)
     for path, file in tree.items():
         if is_guess_list(path.name):
@@ -79,10 +80,12 @@ def photos_in(tree: Tree) -> dict[PurePosixPath, FoundPhoto]:
     found = {}
     for path in paths:
         names, manifest = layout.of(path.parent)
-        label = "/".join(names) or None
+        label = "/".join(filter(None, names)) or None
         if sample := _TEACHABLE_MACHINE.fullmatch(str(path)):
             label = clean_name(sample[1])
-        if path.parent in guesses and photo_id(tree[path]) in guesses[path.parent]:
+        if (marks := guesses.get(path.parent)) and (
+            path.name in marks or photo_id(tree[path]) in marks
+        ):
             label = None
         found[path] = FoundPhoto(tree[path], label, manifest)
     return found
@@ -106,7 +109,8 @@ def readable(name: str) -> str:
 class _Layout:
     """Tells the folders that name a class from those that only wrap or split the photos."""
 
-    def __init__(self, tree: Tree, photos: list[PurePosixPath]) -> None:
+    def __init__(self, tree: Tree, photos: list[PurePosixPath], outer: Manifest) -> None:
+        self._outer = outer
         self._tree = tree
         self._with_photos = {path.parent for path in photos}
         self._children = defaultdict(set)
@@ -125,7 +129,7 @@ class _Layout:
         if file := self._tree.get(folder / MANIFEST_FILE):
             return (), Manifest.read(file)
         if folder == _ROOT:
-            return (), Manifest()
+            return (), self._outer
         names, manifest = self.of(folder.parent)
         if folder.name in manifest.classes:
             return (*names, manifest.classes[folder.name]), manifest
@@ -141,12 +145,15 @@ class _Layout:
         )
 
     def _is_wrapper(self, folder: PurePosixPath) -> bool:
-        """Unzipping leaves one folder around the classes, or two."""
+        """Unzipping leaves a folder or two around the classes. A lone `images` is no class."""
         is_alone = all(
             len(self._children[above]) == 1 and above not in self._with_photos
             for above in folder.parents
         )
-        return is_alone and bool(self._children[folder])
+        is_plain = folder.name.lower() in _PHOTO_FOLDERS and self._children[folder.parent] == {
+            folder
+        }
+        return is_plain or (is_alone and bool(self._children[folder]))
 
 
 def _walk(

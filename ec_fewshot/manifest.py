@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from ec_fewshot.photos import content_id
 
 MANIFEST_FILE = "ec-fewshot-export.json"
 _GUESSES = "ec-fewshot-guesses-"
-_GUESSES_HEAD = "# A model, and no person, put the photos with these hashes in this folder.\n"
+_GUESSES_HEAD = "# A model, and no person, put these photos in this folder.\n"
 
 
 def is_id(text: object) -> bool:
@@ -37,13 +37,23 @@ class Manifest:
         except (ValueError, TypeError, AttributeError):
             raise UserError(f"{MANIFEST_FILE} is damaged; export again, or delete it") from None
 
+    @classmethod
+    def around(cls, path: Path) -> "Manifest":
+        """Return the ids of the export that a file or class folder is part of, if of any."""
+        files = (folder / MANIFEST_FILE for folder in path.resolve().parents[:2])
+        return next((cls(originals=cls.read(f).originals) for f in files if f.is_file()), cls())
+
     def write(self, folder: Path) -> None:
         (folder / MANIFEST_FILE).write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
 
 
-def write_guesses(folder: Path, hashes: Iterable[str]) -> None:
-    """The list lies among its photos under a name of its own, so it moves and merges with them."""
-    content = (_GUESSES_HEAD + "\n".join(sorted(hashes))).encode()
+def write_guesses(folder: Path, hashes: Mapping[str, str]) -> None:
+    """Take file name -> hash. Either marks a photo, since people both rename and edit them.
+
+    The list lies among its photos under a name of its own, so it moves and merges with them.
+    """
+    lines = (f"{hash} {name}\n" for name, hash in sorted(hashes.items()))
+    content = "".join([_GUESSES_HEAD, *lines]).encode()
     (folder / f"{_GUESSES}{content_id(content)[:8]}.txt").write_bytes(content)
 
 
@@ -52,4 +62,6 @@ def is_guess_list(name: str) -> bool:
 
 
 def read_guesses(file: Path) -> set[str]:
-    return set(filter(is_id, file.read_text(encoding="utf-8", errors="replace").split()))
+    """Return the hashes and the file names."""
+    lines = file.read_text(encoding="utf-8", errors="replace").splitlines()
+    return {part for line in lines[1:] for part in line.split(" ", 1)}

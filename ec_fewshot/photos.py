@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageFile, ImageOps, UnidentifiedImageError
 
 from ec_fewshot.errors import PhotoError
 
@@ -49,7 +49,8 @@ def read_photo(photo: Photo, max_side: int | None = WORKING_SIDE) -> Image.Image
                 if max_side:
                     opened.draft("RGB", (max_side, max_side))
                 with _ONE_LARGE if opened.width * opened.height > _LARGE else nullcontext():
-                    picture = _as_seen(_reduced(opened, max_side) if max_side else opened)
+                    whole = _deep_color(opened, Path(photo)) or opened
+                    picture = _as_seen(_reduced(whole, max_side) if max_side else whole)
                     opened.close()
     if max(picture.size) < MIN_SIDE:
         raise PhotoError(name, f"too small; a photo must be at least {MIN_SIDE} pixels long")
@@ -120,6 +121,17 @@ def _checked(file: Path) -> Path:
     return file
 
 
+def _deep_color(image: ImageFile.ImageFile, file: Path) -> Image.Image | None:
+    """Pillow keeps only the upper byte of 16-bit color, which leaves a 12-bit photo black."""
+    if image.mode != "RGB" or not any(";16" in str(tile.args) for tile in image.tile):
+        return None
+    import cv2
+
+    flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB  # it also turns the picture upright
+    deep = cv2.imdecode(np.fromfile(file, np.uint8), flags)
+    return None if deep is None or deep.dtype == np.uint8 else _to_eight_bits(deep)
+
+
 def _reduced(image: Image.Image, max_side: int) -> Image.Image:
     """Shrink first where the mode allows, so that no later step copies all the pixels."""
     if image.mode in ("RGB", "RGBA", "L", "LA", "CMYK") and "transparency" not in image.info:
@@ -133,7 +145,7 @@ def _reduced(image: Image.Image, max_side: int) -> Image.Image:
 def _as_seen(image: Image.Image) -> Image.Image:
     picture = ImageOps.exif_transpose(image)
     if picture.mode.startswith(("I", "F")):
-        picture = _to_eight_bits(picture)
+        picture = _to_eight_bits(np.asarray(picture))
     if picture.has_transparency_data:
         ground = Image.new("RGBA", picture.size, _GROUND)
         picture = Image.alpha_composite(ground, picture.convert("RGBA"))
@@ -162,9 +174,9 @@ def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
         return None
 
 
-def _to_eight_bits(image: Image.Image) -> Image.Image:
+def _to_eight_bits(deep: np.ndarray) -> Image.Image:
     """Microscopes put 10, 12 or 14 bits in a 16-bit file, so the depth is read off the values."""
-    values = np.asarray(image, dtype=np.float32).clip(min=0)
-    brightest = float(values.max())
+    brightest = float(np.nanmax(deep))
     white = 1 if brightest <= 1 else 2 ** max(8, int(brightest).bit_length()) - 1
-    return Image.fromarray((values * (255 / white)).round().clip(max=255).astype(np.uint8))
+    rows = [(row * (255 / white)).round().clip(0, 255).astype(np.uint8) for row in deep]
+    return Image.fromarray(np.stack(rows))

@@ -10,6 +10,7 @@ import numpy as np
 
 from ec_fewshot import UserError
 from ec_fewshot.progress import Progress, silent
+from labeling.desk import Desk
 from labeling.store import Store
 
 if TYPE_CHECKING:
@@ -37,8 +38,9 @@ class Check:
 
 
 class AutoAccept:
-    def __init__(self, store: Store, serving: Callable[[], "Serving"]) -> None:
+    def __init__(self, store: Store, serving: Callable[[], "Serving"], desk: Desk) -> None:
         self._store = store
+        self._desk = desk
         self._serving = serving
 
     def start(self, error_rate: float, progress: Progress = silent) -> Check:
@@ -48,7 +50,8 @@ class AutoAccept:
         classifier, class_ids = self._serving().classifier(progress), self._store.classes.ids()
         if len(classifier.classes) < 2:
             raise UserError("auto-accept takes labeled photos of at least two classes")
-        waiting, guesses, doubt = self._store.states.waiting(), [], []
+        # What is on a screen has been shown with its guess.
+        waiting, guesses, doubt = self._store.states.waiting(without=self._desk.on_screen()), [], []
         for start in range(0, len(waiting), _CHUNK):
             items, vectors = self._serving().embedded(
                 classifier.encoder,

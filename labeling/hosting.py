@@ -14,6 +14,7 @@ from labeling.hub.repo import MARKER
 from labeling.hub.space import PEOPLE_SECRET, SpaceSettings, Team
 from labeling.hub.sync import Sync
 from labeling.store.people import USUAL_RIGHTS
+from labeling.store.settings import LAST_REPO
 from labeling.ui.access import by_sign_in
 from labeling.ui.server import serve
 from labeling.ui.site import Setup
@@ -55,6 +56,7 @@ def _restored(folder: Path, repo: str, team: Team) -> Workspace:
     # The same id at every start, so that pages find the saves that they kept.
     workspace.settings.set("id", team.id_of(f"the Space of {repo}"))
     say(f"Restored {workspace.hub(repo).pull(ProgressBars())} from {repo}.")
+    workspace.settings.set(LAST_REPO, repo)
     workspace.models.trigger.reset()  # or every start would retrain
     for user in team.annotators:
         workspace.people.enter(team.id_of(user), user, USUAL_RIGHTS)

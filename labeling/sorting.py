@@ -20,17 +20,19 @@ class Sorter:
     def __init__(self, root: Path, classes: Iterable[str]) -> None:
         self._root = root
         self._folders = folder_names(classes, taken=[_UNSURE, _UNKNOWN])
-        self._hashes: dict[Path, set[str]] = defaultdict(set)
+        self._hashes: dict[Path, dict[str, str]] = defaultdict(dict)
         self._names: dict[Path, set[str]] = defaultdict(set)
         self._manifest = Manifest({folder: name for name, folder in self._folders.items()})
+        self._manifest.classes.update({_UNSURE: "", _UNKNOWN: ""})  # they name no class
 
     def file(self, photo: FoundPhoto, prediction: Prediction) -> None:
         own = self._folders[str(prediction.label)]
         below = {"sure": own, "unsure": f"{_UNSURE}/{own}", "unknown": _UNKNOWN}[prediction.status]
         (folder := self._root / below).mkdir(parents=True, exist_ok=True)
         name = PurePath(photo.name)
-        shutil.copy2(photo.file, folder / free_name(name.stem, name.suffix, self._names[folder]))
-        self._hashes[folder].add(hash := photo_id(photo.file))
+        copy = folder / free_name(name.stem, name.suffix, self._names[folder])
+        shutil.copy2(photo.file, copy)
+        hash = self._hashes[folder][copy.name] = photo_id(copy)
         if hash in photo.manifest.originals:
             self._manifest.originals[hash] = photo.manifest.originals[hash]
 

@@ -20,7 +20,7 @@ from labeling.exporting import Format, export_labels, new_folder
 from labeling.models import Models
 from labeling.sources import Found, Source
 from labeling.store import Store
-from labeling.store.actions import OWNER, Action, LabelKind
+from labeling.store.actions import OWNER, Action, Kind, LabelKind
 from labeling.store.classes import checked_name
 from labeling.store.database import is_workspace
 from labeling.store.labels import Answer
@@ -63,7 +63,7 @@ class Workspace:
         self._starting = threading.Lock()
         self.models = Models(self.folder, self._store, self._serving)
         self.desk = Desk(self._store, self._serving)
-        self.auto_accept = AutoAccept(self._store, self._serving)
+        self.auto_accept = AutoAccept(self._store, self._serving, self.desk)
         self.opinions = self._store.opinions
         self.classes = self._store.classes
         self.people = self._store.people
@@ -118,6 +118,9 @@ class Workspace:
 
     def redo(self, action_id: str, author: str = OWNER) -> None:
         self._store.actions.redo(action_id, author)
+
+    def kind_of(self, action_id: str) -> Kind | None:
+        return self._store.actions.kind(action_id)
 
     def recent_actions(self, author: str = OWNER) -> list[Action]:
         return self._store.actions.recent(author)
@@ -219,7 +222,7 @@ class Workspace:
 
     @property
     def last_repo(self) -> str | None:
-        """The Hub repo that this workspace was last pushed to, or else first pulled from."""
+        """The Hub repo that this workspace was last pushed to."""
         return self.settings.get(LAST_REPO, None)
 
     def hub(self, repo: str) -> "Link":

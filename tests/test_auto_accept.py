@@ -42,11 +42,14 @@ def test_guesses_are_accepted_after_a_blind_sample_and_stay_the_models(workspace
     truth, auto = answers_in(new_photos), workspace.auto_accept
     with pytest.raises(UserError, match="too few guesses"):
         auto.start(0.01)
+    workspace.desk.hold("other", "tab", on_screen := sorted(truth)[:1])
     check = auto.start(0.5)
+    workspace.desk.leave("other", "tab")
     assert (check.checked, check.bound) == (0, 1)
     with pytest.raises(UserError, match="label the sample first"):
         auto.accept()
-    assert len(workspace.next_batch().questions) == 24 - check.left
+    others = [each.item_id for each in workspace.next_batch().questions]
+    assert (len(others), on_screen[0] in others) == (24 - check.left, True)
 
     first, *rest = sample = workspace.next_batch(queue="audit").questions
     assert {(each.guess, each.choices) for each in sample} == {(None, ())}

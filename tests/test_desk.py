@@ -156,3 +156,10 @@ def test_the_map_puts_waiting_photos_beside_their_class(workspace, new_photos):
         if not p.label
     }
     assert nearest == truth
+
+
+def test_a_stale_review_grid_buries_no_correction(workspace):
+    item = workspace.items_of("LED red")[0]
+    workspace.label([Answer(item, "corrected")])
+    workspace.label([Answer(item, "LED red", "confirmed")], author="other", kind="review")
+    assert ids(workspace.next_batch(queue="disputed")) == [item]

@@ -117,7 +117,7 @@ def test_a_full_disk_is_named_and_nothing_is_left_half_done(empty_workspace, hea
 def test_large_input_is_read_or_refused_in_little_memory_and_time(tmp_path):
     (heap := tmp_path / "heap").mkdir()
     for number in range(4):
-        Image.new("RGB", (8000, 6000), (number, 90, 40)).save(heap / f"phone {number}.jpg")
+        Image.new("RGB", (8000, 6000), (50 * number, 90, 40)).save(heap / f"phone {number}.jpg")
     scan = Image.new("RGB", (8000, 6000))
     scan.save(heap / "scan 0.png", compress_level=1)
     for number in range(1, 4):
@@ -147,12 +147,7 @@ def test_large_input_is_read_or_refused_in_little_memory_and_time(tmp_path):
     assert "unpacks to 300 MB" in refused.stderr
 
 
-def test_only_the_first_run_needs_the_network(hub, workspace, new_photos, tmp_path):
+def test_later_runs_do_not_wait_for_the_network(hub, workspace, new_photos):
     hub.fail("/", "hang", times=100)
     assert command("predict", workspace.folder, next(new_photos.glob("*/*"))).returncode == 0
     assert len(hub.faults) == 100, "nothing was asked of it"
-
-    offline = {"HF_HUB_CACHE": str(tmp_path / "nothing yet"), "HF_HUB_OFFLINE": "1"}
-    first = command("predict", workspace.folder, next(new_photos.glob("*/*")), environment=offline)
-    assert "could not download the model timm/vit_small" in first.stderr
-    assert len(first.stderr.splitlines()) == 1

@@ -1,5 +1,6 @@
 import io
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -116,3 +117,11 @@ def test_a_bare_jpeg_has_the_same_pixels_and_nothing_else(side, progressive, mod
     bare = bare_jpeg(content + secret)
     assert b"SECRET" not in bare
     assert Image.open(io.BytesIO(bare)).tobytes() == Image.open(io.BytesIO(content)).tobytes()
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_deep_color_keeps_its_brightness(tmp_path, suffix):
+    cv2.imwrite(
+        file := tmp_path / f"microscope.{suffix}", np.asarray(UPRIGHT, np.uint16)[..., ::-1] * 16
+    )
+    assert distance(read_photo(file), UPRIGHT) < 1.5

@@ -209,12 +209,14 @@ def test_sorted_folders_come_back_without_the_models_guesses(workspace, new_phot
     assert "not empty" in run("predict", workspace.folder, heap, "--sort-into", out, code=1).err
 
     (report := tmp_path / "report.csv").write_text(table, "utf-8")
+    with next(out.rglob("DIP*/*.jpg")).open("ab") as edited:
+        edited.write(b"a tag")
     (out / "LED red").rename(out / "lamp")
     moved = next(out.glob("lamp/*.jpg"))
     moved = moved.rename(out / DISTINCT[0] / "moved by a person.jpg")
     fresh = Workspace(tmp_path / "fresh", create=True)
     fresh.add(out, report)
-    assert (labels_of(fresh), fresh.status().photos) == ({photo_id(moved): DISTINCT[0]}, 25)
+    assert (labels_of(fresh), fresh.status().photos) == ({photo_id(moved): DISTINCT[0]}, 26)
 
 
 def test_a_dataset_on_the_hub_packed_or_loose(hub, empty_workspace, tmp_path):
@@ -223,7 +225,11 @@ def test_a_dataset_on_the_hub_packed_or_loose(hub, empty_workspace, tmp_path):
     rows = {"img": [{"bytes": f.read_bytes(), "path": None} for f in files[:3]], "kind": [1, 0, -1]}
     datasets.Dataset.from_dict(rows, kinds).to_parquet(shard := tmp_path / "train.parquet")
     hub.make("dataset", "someone/packed", {"data/train-0.parquet": shard.read_bytes()})
-    hub.make("dataset", "someone/loose", {"train/0603/a.png": files[3].read_bytes()})
+    loose = {
+        "images/a.png": files[3].read_bytes(),
+        "metadata.jsonl": '{"file_name": "images/a.png", "label": "0603"}',
+    }
+    hub.make("dataset", "someone/loose", {"data.zip": zipped(tmp_path / "z", loose).read_bytes()})
     assert empty_workspace.add("someone/packed", "someone/loose").added == 4
     ids = [photo_id(file) for file in files]
     assert labels_of(empty_workspace) == {ids[0]: "0805", ids[1]: "NA", ids[3]: "0603"}
@@ -236,3 +242,27 @@ def test_near_duplicates_can_be_seen(workspace, tmp_path):
     workspace.add(file, label="LED red")
     [(name, ids)] = workspace.near_duplicates()
     assert (name, len(ids), photo_id(file) in ids) == ("LED red", 2, True)
+
+
+@pytest.mark.parametrize(
+    "side", ["file,date\nR/1.png,May\nC/1.png,June", "filename\nR/1.png", "file,w,h\nR/1.png,32,24"]
+)
+def test_a_side_table_does_not_overrule_class_folders(empty_workspace, tmp_path, side):
+    for seed, name in enumerate("RC"):
+        noise_photo(tmp_path / "in" / name / "1.png", seed)
+    (tmp_path / "in" / "meta.csv").write_text(side)
+    empty_workspace.add(tmp_path / "in")
+    assert labels_of(empty_workspace) == answers_in(tmp_path / "in")
+
+
+def test_a_missing_photo_does_not_lend_its_label_to_a_namesake(empty_workspace, tmp_path):
+    for seed, path in enumerate(["R/1.png", "C/2.png"]):
+        noise_photo(tmp_path / "in" / path, seed)
+    (file := tmp_path / "in" / "labels.csv").write_text("file,label\nC/1.png,C\nC/2.png,C")
+    assert (len(empty_workspace.add(file).skipped), empty_workspace.status().photos) == (1, 1)
+
+
+def test_one_folder_of_an_export_is_known_again(empty_workspace, tmp_path):
+    empty_workspace.add(noise_photo(tmp_path / "a.jpg", 0, comment=b"stripped"), label="R")
+    empty_workspace.export(tmp_path / "out")
+    assert empty_workspace.add(tmp_path / "out" / "R", *tmp_path.glob("out/R/*")).added == 0

@@ -34,7 +34,7 @@ def push(
         return
     pushed = link.push(public, license, model, ProgressBars())
     if squash:
-        link.squash()
+        link.squash(ProgressBars())
     elif pushed.erased_in_history:
         say("Older commits still hold an erased photo. To drop them, push again with --squash.")
     print_result(asdict(pushed) if as_json else str(pushed))

@@ -41,6 +41,9 @@ class Desk:
         """Say that a page is still open, and shows these."""
         self._leases.hold((author, seat), item_ids)
 
+    def on_screen(self) -> list[str]:
+        return sorted(self._leases.of_others(None))
+
     def leave(self, author: str, seat: str) -> None:
         self._leases.release((author, seat))
 

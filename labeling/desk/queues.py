@@ -15,6 +15,8 @@ from labeling.serving import Serving
 from labeling.store import Store
 
 _NEW_EMBEDDINGS_A_BATCH = 128
+_SEARCH = (512, 100_000)
+"""For more like one photo: how many more are embedded, and how many searched at most."""
 
 
 class Queues:
@@ -55,8 +57,9 @@ class Queues:
 
     def _of_pool(self, request: Request, taken: Set[str], progress: Progress) -> Batch | None:
         classifier = self._serving.classifier(progress)
+        reach = _SEARCH if request.queue is Queue.LIKE else (_NEW_EMBEDDINGS_A_BATCH,)
         items, vectors = self._serving.candidates(
-            classifier.encoder, request.skipped, progress, _NEW_EMBEDDINGS_A_BATCH
+            classifier.encoder, request.skipped, progress, *reach
         )
         ids = [item.id for item in items]
         free = np.array([id not in taken for id in ids], dtype=bool)

@@ -81,7 +81,9 @@ class Pool:
         classifier = self._classifier
         project = classifier.head.project if classifier.classes[1:] else classifier.encoder.weighted
         _, [rows] = Index(project(self._vectors)).search(project(vector), size)
-        return Batch("The photos most like that one.", self._questions(list(rows)))
+        return Batch(
+            f"The most like that one, of {len(self._ids):,} searched.", self._questions(list(rows))
+        )
 
     def _herd(self, size: int, most_guesses: int) -> list[int]:
         """Pick photos that each stand for many doubtful ones that no example is near yet.

@@ -69,7 +69,7 @@ def dataset_card(
     license: str | None = None,
 ) -> bytes:
     """Take the rows of each config. Sizes are left out, as `datasets` holds a repo to them."""
-    configs = [name for name in CONFIGS if name == "default" or rows.get(name)]
+    configs = [name for name in CONFIGS if rows.get(name)]
     columns = DatasetInfo(features=features(class_names))._to_yaml_dict()["features"]
     metadata = {
         "task_categories": ["image-classification"],
@@ -89,7 +89,9 @@ def dataset_card(
         photos=sizes.total(),
         classes=len(sizes),
         origins=", ".join(f"{count} {name}" for name, count in sorted(origins.items())) or "none",
-        others="".join(f"\nThe config {_OTHERS[n].format(len(rows[n]))}\n" for n in configs[1:]),
+        others="".join(
+            f"\nThe config {_OTHERS[n].format(len(rows[n]))}\n" for n in configs if n in _OTHERS
+        ),
         table="\n".join(f"| {as_text(name)} | {size} |" for name, size in sorted(sizes.items())),
     )
     return card(existing, "Electronic components", text, metadata | licensed(license))

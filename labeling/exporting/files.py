@@ -42,7 +42,7 @@ def _write(
 ) -> list[str]:
     """Write the photos and their manifest, and return the photos' paths below `root`."""
     manifest, files = Manifest(classes={folder: name for name, folder in folders.items()}), []
-    guesses = defaultdict(list)
+    guesses: dict[Path, dict[str, str]] = defaultdict(dict)
     items = catalog.items([label.item_id for label in labels])
     for label, copy in zip(labels, copies(items, progress), strict=True):
         file = root / folders.get(label.name, "") / copy.file_name
@@ -50,7 +50,7 @@ def _write(
         file.write_bytes(copy.content)
         manifest.originals[content_id(copy.content)] = label.item_id
         if label.origin == "model":
-            guesses[file.parent].append(content_id(copy.content))
+            guesses[file.parent][file.name] = content_id(copy.content)
         files.append(file.relative_to(root).as_posix())
     manifest.write(root)
     for folder, hashes in guesses.items():

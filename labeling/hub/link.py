@@ -41,7 +41,7 @@ class Preview:
             [
                 *(f"To {address} ({audience})" for address, audience in self.repos.items()),
                 f"{self.labels} labeled photos; outside the default split, {self.auto_accepted} "
-                f"auto-accepted and {self.unlabeled} unlabeled ones, and the label log.",
+                f"auto-accepted and {self.unlabeled} unlabeled or set aside; the log.",
                 f"To send now: {self.photos_to_send} photos, about {self.megabytes} MB, and the "
                 f"model. To take in first: {self.incoming}.",
             ]
@@ -66,7 +66,7 @@ class Received:
     def __str__(self) -> str:
         counts = {"photos": self.photos, "answers": self.answers, "erasures": self.erased}
         parts = [f"{count} {what}" for what, count in counts.items() if count]
-        return ", ".join([*parts, *["a trained model"] * self.model]) or "nothing new"
+        return ", ".join([*parts, *["another model version"] * self.model]) or "nothing new"
 
 
 @dataclass(frozen=True)
@@ -123,20 +123,16 @@ class Link:
             self._take_model(self._model.head(), received, progress)
 
         persistently(attempt)
-        self._store.settings.set_once(LAST_REPO, self._dataset.id)
         return received
 
-    def squash(self) -> None:
-        """Make each repo's history one commit, so that no earlier one holds an erased photo."""
-        require_token()
-
-        def attempt() -> None:
-            require_ours(self._dataset)
-            for repo in (self._dataset, self._model):
-                if (head := repo.head()) and head.marker:
-                    repo.api.super_squash_history(repo.id, repo_type=repo.type)
-
-        persistently(attempt)
+    def squash(self, progress: Progress = silent) -> None:
+        """Push, and make each repo's history one commit, so that none holds an erased photo."""
+        has_model = bool((head := persistently(self._model.head)) and head.marker)
+        self.push(with_model=False, progress=progress)
+        persistently(self._dataset.squash)
+        if has_model:
+            self.push(progress=progress)  # its card names the dataset's revision
+            persistently(self._model.squash)
 
     def _preview(self, public: bool) -> Preview:
         heads = {repo: repo.own_head() for repo in (self._dataset, self._model)}
@@ -179,7 +175,16 @@ class Link:
             classifier = self._serving().classifier_of(snapshot.labels, progress)
             model_head = model_head or self._model.create(public and not head.is_private)
             source = (self._dataset, revision)
-            model.give(classifier, self._model, model_head, source, license, drafts / "m", progress)
+            model.give(
+                classifier,
+                store.versions.promoted_at(),
+                self._model,
+                model_head,
+                source,
+                license,
+                drafts / "m",
+                progress,
+            )
         return Pushed(
             self._dataset.url,
             self._model.url if has_model else None,
@@ -198,18 +203,19 @@ class Link:
         return remote
 
     def _take_model(self, head: Head | None, received: Received, progress: Progress) -> None:
-        """Serve the repo's version, unless a newer one is in use or it was rolled back here."""
-        versions, wanted = self._store.versions, head and head.marker and head.marker.get("version")
-        version = next((each for each in versions.all() if each.id == wanted), None)
-        if not (head and version) or versions.was_served(version):
+        """Serve the repo's version, if it was chosen later than the one here."""
+        versions, marker = self._store.versions, (head and head.marker) or {}
+        if not head or marker.get("promoted_at", "") <= versions.promoted_at():
             return
-        if (served := versions.served()) and served.created_at > version.created_at:
+        version = next((each for each in versions.all() if each.id == marker["version"]), None)
+        if version == versions.served() or (marker["version"] and not version):
             return
-        progress("Fetching the model", 0, 1)
-        with self._model.undamaged():
-            versions.keep_weights(version, self._model.read(_WEIGHTS, head.sha))
-        progress("Fetching the model", 1, 1)
-        versions.promote(version)
+        if version and not version.has_weights:
+            progress("Fetching the model", 0, 1)
+            with self._model.undamaged():
+                versions.keep_weights(version, self._model.read(_WEIGHTS, head.sha))
+            progress("Fetching the model", 1, 1)
+        versions.promote(version, marker["promoted_at"])
         Trigger(self._store).reset()
         received.model = True
 

@@ -38,6 +38,7 @@ _MEASURED = (
 
 def give(
     classifier: Classifier,
+    promoted_at: str,
     repo: Repo,
     head: Head,
     dataset: tuple[Repo, str],
@@ -58,7 +59,7 @@ def give(
     new_card = _card(existing, classifier, *dataset, license)
     if files or new_card.decode() != existing:
         trained = classifier.encoder.trained
-        marker = {"files": hashes, "version": trained and trained.id}
+        marker = {"files": hashes, "version": trained and trained.id, "promoted_at": promoted_at}
         message = f"{len(classifier.support)} examples in {len(classifier.classes)} classes"
         repo.commit(head, message, files | {CARD: new_card}, marker, before.keys() - hashes.keys())
     progress("Uploading the model", 1, 1)

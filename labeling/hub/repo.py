@@ -125,6 +125,9 @@ class Repo:
             self.id, operations, commit_message=message, repo_type=self.type, parent_commit=head.sha
         ).oid
 
+    def squash(self) -> None:
+        self.api.super_squash_history(self.id, repo_type=self.type)
+
     @contextmanager
     def undamaged(self) -> Iterator[None]:
         try:

@@ -48,10 +48,7 @@ class Sync:
             self._changed.clear()
             is_due = time.monotonic() - looked > _QUIET_SECONDS
             try:
-                if is_due and self._made == self._sent:
-                    self._link.pull()
-                    self._model = self._workspace.models.served()
-                if self.flush() or is_due:
+                if self.flush(or_pull=is_due) or is_due:
                     looked = time.monotonic()
                     time.sleep(self._seconds)
             except Exception as error:  # this thread must outlive any one failure
@@ -59,11 +56,13 @@ class Sync:
                 logging.getLogger(__name__).warning("Not sent to the Hub: %s", error)
                 time.sleep(self._seconds)
 
-    def flush(self) -> bool:
+    def flush(self, or_pull: bool = False) -> bool:
         """Send what has changed, and return whether anything had."""
         with self._sending:
             made, model = self._made, self._workspace.models.served()
             if is_changed := made != self._sent or model != self._model:
                 self._link.push(with_model=model != self._model)
                 self._sent, self._model, self.trouble = made, model, ""
+            elif or_pull and self._link.pull().model:
+                self._model = self._workspace.models.served()
             return is_changed

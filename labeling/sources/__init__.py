@@ -5,7 +5,8 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from functools import cache
+from pathlib import Path
 
 from ec_fewshot import UserError
 from ec_fewshot.folders import FoundPhoto, Tree, existing, list_files, photos_in, readable
@@ -59,6 +60,7 @@ class _Reader:
     def __init__(self, scratch: Path, progress: Progress) -> None:
         self.found = Found()
         self._scratch = scratch
+        self._around = cache(Manifest.around)  # a shell may name thousands in one folder
         self._progress = progress
 
     def read(self, source: Source) -> None:
@@ -69,20 +71,18 @@ class _Reader:
         path = existing(source)
         name, suffix = str(path), path.suffix.lower()
         if path.is_dir():
-            self._tree(list_files(path), name)
+            self._tree(list_files(path), name, Manifest.around(path))
         elif suffix in archives.SUFFIXES:
             self._archive(path, name)
         elif suffix in _LISTS:
-            beside = path.with_name(MANIFEST_FILE)
-            manifest = Manifest.read(beside) if beside.exists() else Manifest()
-            finder = Finder.on_disk(path.parent, manifest)
+            finder = Finder.on_disk(path.parent, Manifest.around(path))
             self._listed(_LISTS[suffix](path, name), finder, name)
         elif suffix == ".parquet":
             self._shard(path, name)
         elif suffix in _UNREAD:
             self.found.skipped[readable(name)] = _UNREAD[suffix]
         else:
-            self.found.photos.append(FoundPhoto(path))
+            self.found.photos.append(FoundPhoto(path, None, self._around(path.parent / "file")))
 
     def _upload(self, tree: Tree) -> None:
         """Archives that were dropped side by side are each a source."""
@@ -93,44 +93,56 @@ class _Reader:
             tree = {each: file for each, file in tree.items() if each != path}
         self._tree(tree, "")
 
-    def _tree(self, tree: Tree, name: str, label: str | None = None) -> None:
-        def shown(path: PurePosixPath) -> str:
-            return readable(str(Path(name, path)))
-
+    def _tree(
+        self, tree: Tree, name: str, outer: Manifest | None = None, is_unpacked: bool = False
+    ) -> None:
+        shown = {path: readable(str(Path(name, path))) for path in sorted(tree)}
         unread = {
             path: _UNREAD[path.suffix.lower()] for path in tree if path.suffix.lower() in _UNREAD
         }
+        readable_files = {path: file for path, file in tree.items() if path not in unread}
         photos = {
-            path: replace(photo, label=photo.label or label, shown_as=shown(path))
-            for path, photo in photos_in({p: f for p, f in tree.items() if p not in unread}).items()
+            path: replace(photo, shown_as=shown[path])
+            for path, photo in photos_in(readable_files, outer).items()
         }
+        has_classes = len({photo.label for photo in photos.values()} - {None}) > 1
+        first_listed = len(self.found.photos)
         listed: set[Path] = set()
-        for path in sorted(tree):
+        for path, known_as in shown.items():
             suffix = path.suffix.lower()
-            if suffix == ".parquet":
-                self._shard(tree[path], shown(path))
-            elif (
-                suffix in archives.SUFFIXES
-                and not photos
-                and self._scratch not in tree[path].parents
-            ):
-                self._archive(tree[path], shown(path))
+            if suffix == ".parquet" and not photos:
+                self._shard(tree[path], known_as)
+            elif suffix in archives.SUFFIXES and not (photos or is_unpacked):
+                self._archive(tree[path], known_as)
             elif path in unread:
-                self.found.skipped[shown(path)] = unread[path]
+                self.found.skipped[known_as] = unread[path]
             elif suffix in _LISTS and path.name != MANIFEST_FILE and not is_guess_list(path.name):
-                try:
-                    entries = _LISTS[suffix](tree[path], shown(path))
-                except NoListError:
-                    continue
-                if not all(entry.is_guess for entry in entries):  # else it only reports on them
-                    listed |= self._listed(entries, Finder.among(photos, path.parent), shown(path))
-        # Where a list says what the photos are, a folder such as `images` is no class.
+                entries = self._labels_in(tree[path], known_as, has_classes)
+                listed |= self._listed(entries, Finder.among(photos, path.parent), known_as)
+        # Where a list says what the photos are, a folder that it has no class for is none.
+        classes = {photo.label for photo in self.found.photos[first_listed:]}
         filed = {path.parent for path, photo in photos.items() if photo.file in listed}
         self.found.photos += [
-            replace(photo, label=None) if path.parent in filed else photo
+            replace(photo, label=None)
+            if path.parent in filed and photo.label not in classes
+            else photo
             for path, photo in photos.items()
             if photo.file not in listed
         ]
+
+    def _labels_in(self, file: Path, name: str, has_classes: bool) -> list[Entry]:
+        """Read a file that lies among photos. To overrule class folders, it must say `label`."""
+        try:
+            entries = _LISTS[Path(name).suffix.lower()](file, name)
+        except NoListError:
+            return []
+        except UserError as error:
+            if not has_classes:
+                raise
+            self.found.skipped[name] = str(error).removeprefix(name).lstrip(", ")
+            return []
+        people_said = [e for e in entries if not e.is_guess and (e.is_declared or not has_classes)]
+        return entries if any(entry.label for entry in people_said) else []
 
     def _listed(self, entries: list[Entry], finder: Finder, name: str) -> set[Path]:
         """Take the photos that a list names, and return their files."""
@@ -150,7 +162,11 @@ class _Reader:
     def _archive(self, file: Path, name: str) -> None:
         tree, skipped = archives.unpack(file, name, self._new_folder(), self._progress)
         self.found.skipped |= skipped
-        self._tree(*archives.without_wrapper(tree, name), archives.class_in_name(name))
+        if label := archives.class_in_name(name, tree):
+            shown = ((file, f"{name}/{path}") for path, file in tree.items())
+            self.found.photos += [FoundPhoto(file, label, shown_as=each) for file, each in shown]
+        else:
+            self._tree(*archives.without_wrapper(tree, name), is_unpacked=True)
 
     def _shard(self, file: Path, name: str) -> None:
         from labeling.sources import hub_datasets  # `datasets` is slow to import

@@ -61,10 +61,11 @@ def without_wrapper(tree: Tree, name: str) -> tuple[Tree, str]:
     return {path.relative_to(top): file for path, file in tree.items()}, f"{name}/{top}"
 
 
-def class_in_name(name: str) -> str | None:
-    """Teachable Machine downloads one class as `NAME-samples.zip`."""
+def class_in_name(name: str, tree: Tree) -> str | None:
+    """Teachable Machine downloads one class as `NAME-samples.zip`, with 0.jpg, 1.jpg and on."""
     found = re.fullmatch(r"(.+)-samples(?: ?\(\d+\))?\.zip", Path(name).name)
-    return clean_name(found[1]) if found else None
+    is_numbered = all(str(path.with_suffix("")).isdigit() for path in tree)
+    return clean_name(found[1]) if found and is_numbered else None
 
 
 def _path(info: zipfile.ZipInfo) -> PurePosixPath | None:

@@ -27,6 +27,8 @@ class Entry:
     file: str
     label: str | None
     is_guess: bool = False
+    is_declared: bool = True
+    """Whether the list calls this a label, and it is not just what stands beside the file."""
 
 
 class Finder:
@@ -64,6 +66,8 @@ class Finder:
         matches = next(filter(None, (self._by_name.get(clean_name(name)) for name in names)), [])
         shared = [_shared_ending(path.parent, found.parent) for found, _ in matches]
         best = [photo for (_, photo), n in zip(matches, shared, strict=True) if n == max(shared)]
+        if matches and not max(shared) and clean_name(path.parent.name).casefold() in self._folders:
+            best = []  # its folder is here, so a photo in another is a different one
         if len(best) > 1:
             raise UserError(
                 f"{len(best)} photos are called {path.name}; put their folders before it"
@@ -71,6 +75,11 @@ class Finder:
         if not best:
             raise UserError(f"found no photo {written}; put the photos in the list's folder")
         return best[0]
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        paths = (path for matches in self._by_name.values() for path, _ in matches)
+        return {clean_name(path.parent.name).casefold() for path in paths} - {""}
 
     @cached_property
     def _by_name(self) -> dict[str, list[tuple[PurePosixPath, FoundPhoto]]]:

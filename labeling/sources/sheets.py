@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Iterator
 from datetime import date, time, timedelta
@@ -39,7 +40,8 @@ def grids(file: Path, name: str) -> Iterator[Grid]:
                 continue
         return
     try:
-        yield from list(_old_sheets(file) if suffix in (".xls", ".ods") else _sheets(file))
+        read = {".xls": _old_sheets, ".ods": _old_sheets, ".jsonl": _records}.get(suffix, _sheets)
+        yield from list(read(file))
     except Exception as error:  # each reader has many of its own
         raise UserError(f"{name} is damaged or locked; save it again, with no password") from error
 
@@ -49,6 +51,8 @@ def _text(content: bytes) -> str:
 
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text = (decoded.unicode_markup or "").removeprefix("\ufeff")
+    if decoded.contains_replacement_characters:
+        return text.replace("\ufffd", NOT_TEXT)
     is_unicode = (decoded.original_encoding or "").startswith("utf")
     return text if is_unicode else _OTHER_CODE_PAGE.sub(NOT_TEXT, text)
 
@@ -71,6 +75,13 @@ def _old_sheets(file: Path) -> Iterator[Grid]:
     for name in book.sheet_names:
         rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
         yield [[_shown(value) for value in row] for row in rows]
+
+
+def _records(file: Path) -> Iterator[Grid]:
+    """The `metadata.jsonl` of an image folder on the Hub."""
+    records = [json.loads(line) for line in file.read_bytes().splitlines() if line.strip()]
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    yield [keys, *([str(_shown(record.get(key))) for key in keys] for record in records)]
 
 
 def _shown(value: Any, number_format: str | None = None) -> str:

@@ -10,9 +10,9 @@ from ec_fewshot.photos import SUFFIXES as PHOTO_SUFFIXES
 from labeling.sources import sheets
 from labeling.sources.listing import Entry, NoListError
 from labeling.sources.sheets import NOT_TEXT, Grid
-from labeling.tables import PREDICTION_COLUMNS, as_typed
+from labeling.tables import as_typed
 
-SUFFIXES = (*sheets.TEXT_SUFFIXES, *sheets.WORKBOOK_SUFFIXES)
+SUFFIXES = (*sheets.TEXT_SUFFIXES, *sheets.WORKBOOK_SUFFIXES, ".jsonl")
 _FILE_HEADING = re.compile(r"(image|img|photo|picture|file|path)(file|name|path|filename|id)?s?")
 _LABEL_HEADINGS = (r"(label|class)(name|es|s)?", r"(category|choice|part|component|type|kind|tag)")
 _TOP_ROWS = 50
@@ -68,7 +68,8 @@ def _find_table(grid: Grid) -> _Table | None:
 
 def _entries(table: _Table, name: str) -> list[Entry]:
     column, headings = _label_column(table, name), table.headings
-    is_report = set(PREDICTION_COLUMNS) <= set(headings)
+    is_report = "confidence" in headings  # as in what `predict` prints
+    is_declared = column in _label_columns(headings)
     origin = headings.index("origin") if "origin" in headings else None
     entries = []
     for number, row in enumerate(table.grid[table.first :], table.first + 1):
@@ -85,7 +86,13 @@ def _entries(table: _Table, name: str) -> list[Entry]:
             )
         is_guess = is_report or _cell(row, origin) == "model"
         entries.append(
-            Entry(f"row {number}", as_typed(written), clean_name(as_typed(label)) or None, is_guess)
+            Entry(
+                f"row {number}",
+                as_typed(written),
+                clean_name(as_typed(label)) or None,
+                is_guess,
+                is_declared,
+            )
         )
     return entries
 

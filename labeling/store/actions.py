@@ -53,6 +53,11 @@ class Actions:
     def redo(self, action_id: str, author: str = OWNER) -> None:
         self._set_live(action_id, author, True)
 
+    def kind(self, action_id: str) -> Kind | None:
+        return next(
+            iter(self._database.column("SELECT kind FROM actions WHERE id = ?", action_id)), None
+        )
+
     def recent(self, author: str = OWNER, limit: int = 20) -> list[Action]:
         rows = self._database.rows(
             "SELECT id, kind, at, NOT EXISTS (SELECT 1 FROM live_actions WHERE id = actions.id), "
@@ -113,7 +118,9 @@ def _class_names(connection: sqlite3.Connection) -> dict[str, str | None]:
 
 def _require_last_edit(connection: sqlite3.Connection, action_id: str) -> None:
     query = (
-        "SELECT 1 FROM class_edits AS edit JOIN live_edits AS later USING (class_id) "
+        "SELECT 1 FROM class_edits AS edit JOIN live_edits AS later "
+        "ON later.class_id = edit.class_id OR (edit.name = later.name AND later.kind = 'merge' "
+        "AND (SELECT kind FROM actions WHERE id = edit.action_id) = 'rename') "
         "WHERE edit.action_id = ? AND later.serial > edit.serial"
     )
     if connection.execute(query, (action_id,)).fetchone():

@@ -10,11 +10,13 @@ from labeling.store.labels import Answer, append_answers
 from labeling.store.settings import Settings
 
 _RATE = "auto_accept_error_rate"
+# A guess that was seen and confirmed drops out, as does one that the model has logged.
 _ROWS = (
     "SELECT item_id, class_names.name, audit.class_id, state IS NOT NULL, "
     "state IS 'labeled' AND states.name IS class_names.name FROM audit "
     "JOIN class_names ON class_names.id = audit.class_id LEFT JOIN states USING (item_id) "
-    "ORDER BY audit.position"
+    "WHERE state IS NULL OR state = 'conflict' OR origin IS NULL "
+    "OR origin NOT IN ('confirmed', 'model') ORDER BY audit.position"
 )
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from ec_fewshot import UserError
 from ec_fewshot.folders import clean_name
+from ec_fewshot.photos import content_id
 from labeling.store import actions
 from labeling.store.database import Database, new_id, now
 
@@ -32,6 +33,9 @@ class Classes:
         ids = dict(reversed(self._database.rows(query)))
         return dict(sorted(ids.items(), key=lambda row: (row[0].casefold(), row[0])))
 
+    def deleted_ids(self) -> set[str]:
+        return set(self._database.column("SELECT id FROM class_names WHERE name IS NULL"))
+
     def rename(self, name: str, new_name: str) -> str:
         return self._edit("rename", name, checked_name(new_name))
 
@@ -55,7 +59,8 @@ class Classes:
             actions.begin(connection, action_id, actions.OWNER, kind)
             [(serial,)] = connection.execute("SELECT coalesce(max(serial), 0) + 1 FROM class_edits")
             connection.executemany(
-                "INSERT INTO class_edits VALUES (?, ?, ?, ?)",
+                "INSERT INTO class_edits SELECT ?1, ?2, ?3, ?4, count(*) FROM events "
+                "WHERE class_id = ?2",
                 [(action_id, id, serial, new) for id in _ids_named(connection, old)],
             )
             actions.refresh_states(connection, action_id)
@@ -78,7 +83,10 @@ def class_id(connection: sqlite3.Connection, name: str) -> str:
     name = checked_name(name)
     if found := _ids_named(connection, name):
         return found[0]
-    id = new_id()
+    # Two machines that make a class of one name make the same class, unless the name has a past.
+    id = content_id(name.encode())[:32]
+    if connection.execute("SELECT 1 FROM classes WHERE id = ?", (id,)).fetchone():
+        id = new_id()
     connection.execute("INSERT INTO classes VALUES (?, ?, ?)", (id, name, now()))
     return id
 

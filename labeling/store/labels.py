@@ -69,7 +69,7 @@ class LabelLog:
             )
             if not known.fetchone():
                 actions.begin(connection, action_id, author, "import")
-                id = stem + new_id()[-12:]  # another machine may import the same folder
+                id = stem + class_of(name)[:12]  # the same on a machine that imports it too
                 _append(connection, id, action_id, answer, class_of(name), [])
         states.refresh(connection, [answer.item_id for answer in answers])
 
@@ -88,7 +88,7 @@ def append_answers(
 
     for answer in answers:
         # A guess confirmed in a stale grid, or a second opinion, must not bury someone's label.
-        corrects = kind == "review" or (kind == "label" and answer.origin == "chosen")
+        corrects = kind in ("label", "review") and answer.origin == "chosen"
         replaced = _events_of(connection, answer.item_id) if corrects else []
         label = class_of(answer.label, answer.class_id)
         _append(connection, new_id(), action_id, answer, label, replaced)

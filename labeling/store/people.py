@@ -78,4 +78,4 @@ class People:
 def _checked(rights: Iterable[str]) -> str:
     if not set(rights := sorted(rights)) <= set(get_args(Right)):
         raise UserError(f"the rights are: {', '.join(get_args(Right))}")
-    return json.dumps(rights)
+    return json.dumps(sorted({*rights, "label"}) if "review" in rights else rights)

@@ -60,6 +60,7 @@ CREATE TABLE IF NOT EXISTS class_edits (
     class_id TEXT NOT NULL REFERENCES classes,
     serial INTEGER NOT NULL,  -- one more than any edit that its author could see
     name TEXT,  -- NULL deletes the class
+    events_seen INTEGER NOT NULL,  -- how many the class had
     PRIMARY KEY (class_id, action_id)
 ) STRICT;
 
@@ -74,8 +75,11 @@ CREATE VIEW live_events AS
 SELECT events.rowid AS position, events.*, author, kind
 FROM events JOIN live_actions ON live_actions.id = action_id;
 
+-- A deletion gives way if someone elsewhere went on labeling with the class.
 CREATE VIEW live_edits AS
-SELECT class_edits.*, kind FROM class_edits JOIN live_actions ON live_actions.id = action_id;
+SELECT class_edits.*, kind FROM class_edits JOIN live_actions ON live_actions.id = action_id
+WHERE name IS NOT NULL
+    OR events_seen >= (SELECT count(*) FROM events WHERE events.class_id = class_edits.class_id);
 
 CREATE VIEW class_names AS
 SELECT classes.id, iif(edit.action_id IS NULL, classes.name, edit.name) AS name

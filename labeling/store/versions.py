@@ -58,11 +58,12 @@ class Versions:
             )
         return self._select("WHERE id = ?", id)[0]
 
-    def promote(self, version: Version | None) -> None:
+    def promote(self, version: Version | None, chosen_at: str | None = None) -> None:
         """Serve this version from now on, or with None the generalist alone."""
         with self._database.transaction() as connection:
             connection.execute(
-                "INSERT INTO promotions VALUES (?, ?)", (version.id if version else None, now())
+                "INSERT INTO promotions VALUES (?, ?)",
+                (version.id if version else None, chosen_at or now()),
             )
 
     def prune(self) -> list[Version]:
@@ -84,9 +85,10 @@ class Versions:
         newest = "SELECT version_id FROM promotions ORDER BY rowid DESC LIMIT 1"
         return next(iter(self._select(f"WHERE id = ({newest})")), None)
 
-    def was_served(self, version: Version) -> bool:
-        return bool(
-            self._database.rows("SELECT 1 FROM promotions WHERE version_id = ?", version.id)
+    def promoted_at(self) -> str:
+        """Return when the version in use was chosen; the empty text if none ever was."""
+        return "".join(
+            self._database.column("SELECT at FROM promotions ORDER BY rowid DESC LIMIT 1")
         )
 
     def keep_weights(self, version: Version, weights: bytes) -> None:

@@ -12,7 +12,7 @@ from ec_fewshot.photos import read_photo
 from labeling.ui.site import Site
 
 
-def add_endpoints(site: Site) -> None:
+def add_endpoints(page: gr.Blocks, site: Site) -> None:
     def predict(photo: gr.FileData) -> dict[str, Any]:
         """Name the class of one photo: label, confidence, status and probabilities."""
         with _as_api_error():
@@ -32,7 +32,14 @@ def add_endpoints(site: Site) -> None:
         return read_photo(site.transfers.uploaded(path, is_fleeting=True))
 
     for endpoint in (predict, compare):
-        gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=2)
+        dependency = gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=2)
+        for block in page.fns[dependency["id"]].inputs:
+            block.async_move_resource_to_block_cache = _as_it_is  # type: ignore[method-assign,assignment]
+
+
+async def _as_it_is(path: str) -> str:
+    """Gradio would download an address before any handler sees it, whatever its size."""
+    return path
 
 
 @contextmanager

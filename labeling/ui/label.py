@@ -1,5 +1,6 @@
 """The Label tab."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -42,7 +43,7 @@ def next_grid(
         "tiles": [
             asdict(question) | {"url": urls[question.item_id]} for question in batch.questions
         ],
-        "references": [(name, _references(call, name)) for name in guesses],
+        "references": _references(call, guesses, urls),
         "class_ids": list(workspace.classes.ids().items()),
     }
 
@@ -62,9 +63,11 @@ def anticipate(call: Call, item_ids: list[str]) -> None:
     call.workspace.anticipate(item_ids[:_LARGEST_GRID])
 
 
-@needs("label", "review", saves=True)
-def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str, kind: LabelKind) -> str:
+@needs("label", saves=True)
+def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str, kind: LabelKind) -> int:
+    """Return how many were left out, since their class is deleted. Those photos come up again."""
     call.require(_RIGHTS[kind])
+    deleted = call.workspace.classes.deleted_ids()
     given = [
         Answer(
             each["item_id"],
@@ -73,17 +76,21 @@ def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str, kind
             each.get("class_id"),
         )
         for each in answers
+        if each.get("class_id") not in deleted
     ]
-    return call.workspace.label(given, action_id, call.person.id, kind)
+    call.workspace.label(given, action_id, call.person.id, kind)
+    return len(answers) - len(given)
 
 
 @needs("label", "add", "review", saves=True)
 def undo(call: Call, action_id: str) -> None:
+    _require_right_to(call, action_id)
     call.workspace.undo(action_id, call.person.id)
 
 
 @needs("label", "add", "review", saves=True)
 def redo(call: Call, action_id: str) -> None:
+    _require_right_to(call, action_id)
     call.workspace.redo(action_id, call.person.id)
 
 
@@ -91,7 +98,7 @@ def redo(call: Call, action_id: str) -> None:
 def zoom(call: Call, item_id: str, rivals: list[str]) -> dict[str, object]:
     return {
         "url": picture_url(call.workspace.picture(item_id, _ZOOM_SIDE)),
-        "references": [(name, _references(call, name)) for name in rivals[:_RIVALS]],
+        "references": _references(call, rivals[:_RIVALS], [item_id]),
     }
 
 
@@ -115,5 +122,22 @@ def discard_audit(call: Call) -> None:
     call.workspace.auto_accept.discard()
 
 
-def _references(call: Call, name: str) -> list[str]:
-    return list(call.workspace.thumbnails(call.workspace.items_of(name, _REFERENCES)).values())
+def _require_right_to(call: Call, action_id: str) -> None:
+    """Taking back a review, or redoing it, changes other people's labels again."""
+    if call.workspace.kind_of(action_id) in ("review", "label"):
+        call.require("review")
+
+
+def _references(
+    call: Call, names: Iterable[str], shown: Iterable[str]
+) -> list[tuple[str, list[str]]]:
+    """Return examples of each class, but none that this person is yet to be asked about."""
+    workspace = call.workspace
+    hidden = {*shown, *workspace.opinions.due(call.person.id)}
+    examples = {
+        name: [id for id in workspace.items_of(name, _REFERENCES + len(hidden)) if id not in hidden]
+        for name in names
+    }
+    return [
+        (n, list(workspace.thumbnails(ids[:_REFERENCES]).values())) for n, ids in examples.items()
+    ]

@@ -48,9 +48,10 @@ def build_page(site: Site) -> gr.Blocks:
             gr.LoginButton(size="sm", scale=0)
         with gr.Tabs():
             for title, scripts in _TABS.items():
-                with gr.Tab(title):
+                # The desk sends what an earlier page left unsaved, so it cannot wait for a visit.
+                with gr.Tab(title, render_children=title == "Label"):
                     _view(site, title.lower(), *scripts)
-        add_endpoints(site)
+        add_endpoints(page, site)
     return page
 
 

@@ -32,7 +32,4 @@ def push(call: Call, repo: str, public: bool, license: str | None) -> object:
 
 @for_owner
 def squash_history(call: Call) -> None:
-    """Push first, or the one commit that is left would still hold what was erased since."""
-    link = call.workspace.hub(call.workspace.last_repo or "")
-    link.push(progress=call.progress)
-    link.squash()
+    call.workspace.hub(call.workspace.last_repo or "").squash(call.progress)

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -29,12 +30,15 @@ def new_page(browser):
     pages, faults = [], []
     local = ("http://127.0.0.1:", "data:", "blob:")
 
-    def open_one(**options):
+    def open_one(as_on_a_space=False, **options):
         context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | options)
         context.set_default_timeout(TIMEOUT_MS)
         pages.append(page := context.new_page())
         page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
+        if as_on_a_space:  # there Gradio asks for the Hub's page header
+            page.route(re.compile("^https:"), lambda route: route.abort())
+        else:
+            page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
         page.on("dialog", lambda dialog: dialog.accept())
         return page
 

@@ -46,13 +46,16 @@ def test_every_key(owner, served):
     assert not set(items) & set(wait_for_grid(view))
 
     after = workspace.status()
-    press(owner, "Control+z")
+    press(owner, "x", "u", "Control+z")
     expect(view.locator(".tile.chosen")).to_have_count(3)
+    wait_for(lambda: workspace.status() == before)
     assert (wait_for_grid(view), workspace.status()) == (items, before)
     press(owner, "Control+Shift+z")
     expect(view.locator(f"[data-item='{items[2]}']")).to_have_count(0)
-    assert workspace.status() == after
+    wait_for(lambda: workspace.status() == after)
     wait_for_grid(view)
+    press(owner, "r")
+    expect(view.locator(".tile.passed")).to_have_count(1)
     press(owner, "m")
     expect(view.locator(".reason")).to_contain_text("most like that one")
 

@@ -94,6 +94,11 @@ def space(hub, workspace, run, tmp_path, monkeypatch):
     assert TOKEN not in space.server.log.read_text(encoding="utf-8")
 
 
+@pytest.fixture
+def page(new_page):
+    return new_page(as_on_a_space=True)
+
+
 def on_the_hub(tmp_path):
     workspace = Workspace(tmp_path / "pulled", create=True)
     workspace.hub(REPO).pull()
@@ -150,7 +155,7 @@ def test_every_endpoint_as_each_role_and_a_visitors_day(space, page, new_photos,
 
     led, other_led = sorted(new_photos.glob("LED*/*"))[:2]
     client = Client(space.server.address, verbose=False, token=False, analytics_enabled=False)
-    assert {"/predict", "/compare"} <= client.view_api(return_format="dict")[
+    assert {"/predict", "/compare"} <= client.view_api(print_info=False, return_format="dict")[
         "named_endpoints"
     ].keys()
     assert client.predict(handle_file(led), api_name="/predict")["label"] == "LED red"
@@ -161,6 +166,9 @@ def test_every_endpoint_as_each_role_and_a_visitors_day(space, page, new_photos,
     for path, words in [(uploaded, '"label": "LED red"'), (str(original), "event: error")]:
         event = httpx.post(f"{api}/call/predict", json={"data": [{"path": path}]}).json()
         assert words in httpx.get(f"{api}/call/predict/{event['event_id']}", timeout=60).text
+
+    with pytest.raises(Exception, match="addresses are not fetched"):
+        client.predict(handle_file(f"{space.server.address}favicon.ico"), api_name="/predict")
 
     before = space.call(session(USER), "overview")["value"]["status"]
     page.goto(space.server.address)

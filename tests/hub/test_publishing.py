@@ -287,3 +287,16 @@ def test_a_job_gets_the_program_and_the_token_as_a_secret(hub, workspace, run, t
     assert "train workspace --minutes 3" in job["command"][-1]
     program = zipfile.ZipFile(io.BytesIO(model.files["job/ec-fewshot.zip"])).namelist()
     assert {"requirements.txt", "labeling/__main__.py", "labeling/store/schema.sql"} <= {*program}
+
+
+def test_a_rename_or_deletion_made_apart_costs_no_label(hub, small, tmp_path):
+    other = Workspace(tmp_path / "other", create=True)
+    for seed in (0, 2):
+        other.add(tmp_path / "in" / f"{seed}.jpg", label=NAMES[seed // 2])
+    other.teach(file := noise_photo(tmp_path / "new.png", 77), "NA")
+    small.classes.rename("0805", "0603")
+    small.classes.delete("NA")
+    for workspace in (small, other, small):
+        push(workspace)
+    assert (small.status().conflicts, small.status().classes["0603"]) == (0, 2)
+    assert photo_id(file) in small.items_of("NA")

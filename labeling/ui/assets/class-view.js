@@ -39,7 +39,9 @@ async function classView(name, status, { onBack, onChange }) {
 
   /** Run a change that can be undone, and show the class that it leads to. */
   async function change(handler, args, message, next) {
-    const action_id = await call(handler, args);
+    const reply = await call(handler, args);
+    if (handler === "save_answers" && reply > 0) throw new Error("that class has been deleted; choose another");
+    const action_id = args.action_id ?? reply;
     await onChange(next);
     showSaved(status, `Saved: ${message}`, action_id, () => onChange());
   }

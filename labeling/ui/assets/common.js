@@ -49,6 +49,15 @@ async function send(name, args = {}, job = null) {
   return reply;
 }
 
+const uploadedFiles = new WeakMap(); // an upload's {path, name} -> its File
+
+async function uploadedAgain(args = {}) {
+  for (const each of [args.photo, ...(args.photos ?? [])]) {
+    if (uploadedFiles.has(each)) each.path = (await upload(uploadedFiles.get(each))).path;
+  }
+  return args;
+}
+
 /** Like `send`, but resolves only once any change is saved. One that a restart lost is sent again. */
 async function call(name, args, job) {
   const { value, ticket } = await send(name, args, job);
@@ -57,7 +66,7 @@ async function call(name, args, job) {
   root.append(waiting);
   try {
     for (let state = { fate: "pending" }; state.fate !== "saved"; ) {
-      if (state.fate === "lost") return await call(name, args, job);
+      if (state.fate === "lost") return await call(name, await uploadedAgain(args), job);
       fill(waiting, "⧗ Pending: not on the Hub yet. Keep this page open. ", state.trouble);
       await pause(FATE_MS);
       state = await call("fate", { ticket }).catch(() => state);

@@ -13,7 +13,8 @@ function shortened(name, guess) {
   return from > 0 && name.length > 16 ? `… ${words.slice(from).join(" ")}` : name;
 }
 
-function makeGrid(batch, { rowHeight, onChange, onAnswer, onZoom }) {
+/** `covered` is the height of what lies over the foot of the window. */
+function makeGrid(batch, { rowHeight, covered, onChange, onAnswer, onZoom }) {
   const shortcuts = rowHeight >= CELL.height + 22 ? 3 : 2;
   const references = new Map(batch.references);
   const guesses = [...new Set(batch.tiles.map((tile) => tile.guess))].sort((a, b) => (a === null) - (b === null));
@@ -26,7 +27,7 @@ function makeGrid(batch, { rowHeight, onChange, onAnswer, onZoom }) {
       if (intersectionRatio >= 0.8) tiles.find((tile) => tile.image === target).isSeen = true;
     }
     onChange();
-  }, { threshold: 0.8, rootMargin: "0px 0px -60px 0px" }); // the toolbar covers the bottom
+  }, { threshold: 0.8, rootMargin: `0px 0px -${covered}px 0px` });
 
   const selected = () => tiles.filter((tile) => tile.isSelected);
   const labelOf = (tile) => tile.answer ?? tile.guess ?? SKIP;

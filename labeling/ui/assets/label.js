@@ -1,6 +1,5 @@
 const LOOK_MS = 500; // a doubled Enter must not confirm the grid that just appeared
 const HOLD_MS = 10000;
-const TOOLBAR_PX = 92;
 const QUEUES = {
   hard: "Hard look-alikes", confident: "Confirm the confident", new: "Possibly new parts", like: "More like one photo",
   suspect: "Possibly wrong labels", disputed: "Disagreements", audit: "Auto-accept",
@@ -44,7 +43,7 @@ const autoAccept = makeAutoAccept(status, {
   onStarted: () => switchTo("audit"),
   onDiscarded: () => switchTo("hard"),
   async onAccepted(action_id, message) {
-    const change = (name) => async () => (await call(name, { action_id }), await reload());
+    const change = (name) => async () => (await call(name, { action_id }), announceChange(), await reload());
     remember({ undo: change("undo"), redo: change("redo") });
     saving.done(message);
     announceChange();
@@ -55,10 +54,11 @@ const autoAccept = makeAutoAccept(status, {
 /** Ask for a grid, once the saves so far are in. One at a time, or the server could not tell what this page holds. */
 function ask(stageName, onScreen = []) {
   const next = asking.then(outbox.flush).then(async () => {
-    const { size, rowHeight } = fitGrid(stage, TOOLBAR_PX);
+    const covered = toolbar.offsetHeight || (innerWidth < 900 ? 170 : 86); // until it has been drawn
+    const { size, rowHeight } = fitGrid(stage, covered + 8);
     const args = { size, queue, like, seat, skipped: [...skipped], keeping: [...onScreen, ...outbox.itemIds()] };
     const batch = await (stageName ? status.call(stageName, "next_grid", args) : call("next_grid", args));
-    const made = makeGrid(batch, { rowHeight, onChange: drawBars, onAnswer: answer, onZoom: zoom });
+    const made = makeGrid(batch, { rowHeight, covered, onChange: drawBars, onAnswer: answer, onZoom: zoom });
     await Promise.allSettled([...made.node.querySelectorAll("img")].map((image) => image.decode()));
     return made;
   });
@@ -68,6 +68,7 @@ function ask(stageName, onScreen = []) {
 
 function show(shown) {
   grid = shown;
+  recentClasses = recentClasses.filter((name) => shown.class_ids.some(([known]) => known === name));
   fill(heading, grid.tiles.length > 0 && grid.reason);
   fill(stage, grid.tiles.length > 0 ? grid.node : queue !== "audit" && nothingLeft(grid.reason));
   paintedAt = performance.now();
@@ -81,8 +82,8 @@ function show(shown) {
 }
 
 async function reload() {
-  const forgotten = grid?.isConfirmed ? null : grid;
-  for (const name of ["done", "undone"]) steps[name] = steps[name].filter((each) => !each.grid || each.grid !== forgotten);
+  steps.done = steps.done.filter((each) => !each.grid || each.grid.isConfirmed);
+  if (steps.undone.some((each) => each.grid || each.save)) steps.undone = []; // their grids are gone
   [grid, upcoming] = [null, null];
   await outbox.flush();
   await refreshCounts();
@@ -118,7 +119,7 @@ function offered() {
 
 function drawBars() {
   if (grid) toolbar.hidden = grid.tiles.length === 0;
-  stage.ariaBusy = toolbar.inert = isBusy && !grid;
+  stage.ariaBusy = stage.inert = toolbar.inert = !grid;
   undoButton.disabled = isBusy || steps.done.length === 0;
   redoButton.disabled = isBusy || steps.undone.length === 0;
   if (!grid?.tiles.length) return;
@@ -135,7 +136,7 @@ function remember(done) {
 }
 
 function answer(given, tiles = grid?.targets()) {
-  if (isBusy || !tiles?.length) return;
+  if (isBusy || !grid || !tiles?.length) return;
   const [edited, before] = [grid, tiles.map((tile) => tile.answer)];
   const set = (answerOf) => () => {
     tiles.forEach((tile, index) => (tile.answer = answerOf(index)));
@@ -168,7 +169,6 @@ const step = (name) => exclusively(async () => {
   await last[name]();
   steps[from] = steps[from].filter((each) => each !== last);
   steps[to].push(last);
-  if (!last.grid) announceChange(), await refreshCounts();
 });
 
 function confirmGrid() {
@@ -181,8 +181,10 @@ function confirmGrid() {
   }
   const confirmed = grid;
   const save = { answers: confirmed.answers(), action_id: randomId(), kind: confirmed.kind };
-  const onServer = (name) => save.answers.length > 0 && (outbox.add(name, { action_id: save.action_id }), outbox.flush());
+  const onServer = (name) => save.answers.length > 0 && (outbox.add(name, { action_id: save.action_id }), void outbox.flush());
+  let following = null; // with any changes to it, which a redo has to find again
   const reopen = () => {
+    following = grid;
     confirmed.skipped().forEach((id) => skipped.delete(id));
     steps.done = steps.done.filter((each) => each.save !== save);
     confirmed.isConfirmed = false;
@@ -192,7 +194,7 @@ function confirmGrid() {
     confirmed.skipped().forEach((id) => skipped.add(id));
     confirmed.isConfirmed = true;
     // The grid that was chosen ahead knows nothing of a class made since.
-    const ahead = confirmed.makesClass() ? null : upcoming;
+    const ahead = following ?? (confirmed.makesClass() ? null : upcoming);
     grid = null;
     const next = await ahead;
     show(next?.tiles?.length ? next : await ask("Choosing photos"));
@@ -201,8 +203,8 @@ function confirmGrid() {
   if (save.answers.length > 0) outbox.add("save_answers", save);
   remember({
     save, reopen,
-    undo: async () => (await onServer("undo"), reopen()),
-    redo: async () => (await onServer("redo"), await moveOn()),
+    undo: async () => (onServer("undo"), reopen()),
+    redo: async () => (onServer("redo"), await moveOn()),
   });
   exclusively(async () => {
     pause(30).then(outbox.flush);
@@ -244,7 +246,8 @@ onDeskKeys({
 
 setInterval(() => {
   if (grid?.tiles.length) call("hold", { seat, item_ids: grid.itemIds }).catch(() => {});
-  else if (isShown() && queue === "hard" && may("label")) exclusively(async () => show(await ask(null))); // others may have left some
+  // Others may have left some, or the connection may be back.
+  else if (isShown() && (queue === "hard" || !grid) && may("label")) exclusively(async () => (show(await ask(null)), status.clear()));
 }, HOLD_MS);
 
 window.addEventListener("beforeunload", (event) => (grid?.isEdited() || !outbox.isEmpty()) && event.preventDefault());

@@ -10,7 +10,8 @@ function makeOutbox(status, { onArrived, onRefused }) {
   let sending = Promise.resolve(true);
   let retry = null;
   const answersIn = (some) => [...some].flatMap((entry) => entry.args.answers ?? []);
-  const described = (some) => (answersIn(some).length > 0 ? count(answersIn(some).length, "label") : "the change");
+  const leftOut = (some) => some.reduce((sum, entry) => sum + (entry.leftOut ?? 0), 0);
+  const described = ([...some]) => (answersIn(some).length > 0 ? count(answersIn(some).length - leftOut(some), "label") : "the change");
   const unsent = () => [...entries.values()].filter((entry) => !entry.ticket);
 
   /** Without storage, as in some frames, entries still outlast a dropped connection, but not the tab. */
@@ -44,12 +45,14 @@ function makeOutbox(status, { onArrived, onRefused }) {
       for (current of toSend) {
         if (!status.node.matches(".failed")) status.working("Saving");
         const silence = pause(ANSWER_MS).then(() => Promise.reject(new Error(NO_ANSWER)));
-        current.ticket = (await Promise.race([send(current.name, current.args), silence])).ticket;
+        const reply = await Promise.race([send(current.name, current.args), silence]);
+        Object.assign(current, { ticket: reply.ticket, leftOut: reply.value ?? 0 });
         if (!current.ticket) drop(current), saved.push(current);
       }
       if (toSend.length > 0) onArrived();
       if (entries.size > 0) status.pending(`Pending: ${described(entries.values())}, not on the Hub yet. `, trouble);
-      else if (saved.length > 0) status.done(`Saved ${described(saved)}.`);
+      else if (saved.length > 0) status.done(`Saved ${described(saved)}.`, leftOut(saved) > 0 &&
+        el("strong.skipped", ` Not saved: ${leftOut(saved)}, whose class was deleted. Those photos will come up again.`));
       return true;
     } catch (error) {
       status.failed(error, `Not saved. This browser keeps ${described(entries.values())}, and keeps trying:`);

@@ -99,7 +99,7 @@ async function uploadAll(picked, status) {
       !isTooLarge(file) && upload(file).then((sent) => sent?.path, () => null)));
     paths.forEach((path, offset) => {
       const { name, file } = picked[start + offset];
-      if (path) photos.push({ path, name });
+      if (path) photos.push({ path, name }), uploadedFiles.set(photos.at(-1), file);
       else failed[name] = isTooLarge(file) ? `over ${uploadLimit() / 2 ** 20} MB; use the command line` : "the upload failed; check the connection";
     });
   }
