@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -16,12 +17,17 @@ from ec_fewshot.errors import PhotoError, UserError
 from ec_fewshot.folders import FoundPhoto, clean_name, find_labeled
 from ec_fewshot.head import RidgeHead
 from ec_fewshot.holdout import Holdout, hold_out, unseen_groups
-from ec_fewshot.photos import Photo, content_id, photo_id, read_photo
-from ec_fewshot.prediction import Neighbor, Prediction
+from ec_fewshot.photos import Photo, content_id, cut, photo_id, read_photo
+from ec_fewshot.prediction import FoundPart, Neighbor, Prediction
 from ec_fewshot.progress import Progress, silent
 from ec_fewshot.reading import OnSkip, log_skip, read_in_chunks, refuse
 from ec_fewshot.support import Example, SupportSet
+from ec_fewshot.trays.single import read_part
+from ec_fewshot.trays.sizes import size_likelihoods
 from ec_fewshot.twins import unproven_twins
+
+if TYPE_CHECKING:
+    from ec_fewshot.trays.finder import Finder
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,14 @@ class Verdicts:
     top_scores: np.ndarray
     neighbor_rows: np.ndarray
     neighbor_similarities: np.ndarray
+
+    def weighed(self, factors: np.ndarray) -> "Verdicts":
+        """Take in other evidence. It can make an answer less sure, but not `sure`."""
+        before, after = self.probabilities, self.probabilities * factors
+        after *= (before.sum(axis=1) / after.sum(axis=1).clip(min=1e-12))[:, None]
+        is_shaken = factors[np.arange(len(before)), before.argmax(axis=1)] < factors.max(axis=1) / 4
+        statuses = np.where((self.statuses == "sure") & is_shaken, "unsure", self.statuses)
+        return replace(self, probabilities=after, statuses=statuses)
 
 
 class Classifier:
@@ -49,7 +63,7 @@ class Classifier:
         """Learn from one subfolder a class. Skips broken files, and a photo in two classes."""
 
         def read(found: FoundPhoto) -> tuple[Example, Image.Image]:
-            picture, id = read_photo(found.file), found.read_id()
+            picture, id = read_part(found.file), found.read_id()
             return Example(id, str(found.label), id, found.file), picture
 
         parts = [
@@ -83,7 +97,7 @@ class Classifier:
             SupportSet.embed(
                 self.encoder, [_example(photo, label) for photo, _ in chunk], [p for _, p in chunk]
             )
-            for chunk in read_in_chunks(_as_list(photos), read_photo)
+            for chunk in read_in_chunks(_as_list(photos), read_part)
         ]
         return Classifier(self.support.joined(parts))
 
@@ -95,15 +109,32 @@ class Classifier:
         self, photos: Sequence[Photo], progress: Progress = silent, on_skip: OnSkip = refuse
     ) -> Iterator[tuple[Photo, Prediction]]:
         """Yield (photo, prediction) as they come, in flat memory. `on_skip` gets broken files."""
-        for chunk in read_in_chunks(photos, read_photo, "Classifying", progress, on_skip):
+        for chunk in read_in_chunks(photos, read_part, "Classifying", progress, on_skip):
             embeddings = self.encoder.embed([picture for _, picture in chunk])
             predictions = self.predict_embeddings(embeddings)
             yield from zip((photo for photo, _ in chunk), predictions, strict=True)
 
-    def predict_embeddings(self, embeddings: np.ndarray) -> list[Prediction]:
+    def predict_tray(
+        self, photo: Photo, fixed_camera: bool = False, finder: "Finder | None" = None
+    ) -> list[FoundPart]:
+        """Find the parts in a photo, and classify each. With a fixed camera, size counts too."""
+        from ec_fewshot.trays.finder import Finder  # OpenCV
+
+        picture = read_photo(photo, max_side=None)
+        if not (boxes := (finder or Finder()).find(picture, self.support)):
+            return []
+        embeddings = self.encoder.embed([cut(picture, box) for box in boxes])
+        diagonals = np.array([box.diagonal for box in boxes]) if fixed_camera else None
+        return list(map(FoundPart, boxes, self.predict_embeddings(embeddings, diagonals)))
+
+    def predict_embeddings(
+        self, embeddings: np.ndarray, diagonals: np.ndarray | None = None
+    ) -> list[Prediction]:
         if not self.support.classes:
             return [Prediction(None, 0.0, "unknown", (), {}) for _ in embeddings]
         verdicts = self.judge(embeddings)
+        if diagonals is not None:
+            verdicts = verdicts.weighed(size_likelihoods(self.support, diagonals))
         return [self._prediction(verdicts, row) for row in range(len(embeddings))]
 
     def judge(self, embeddings: np.ndarray) -> Verdicts:
@@ -122,7 +153,7 @@ class Classifier:
         """Return how likely the two photos are to show the same kind of part, from 0 to 1."""
         from ec_fewshot.sameness import same_part_probability  # brings in scikit-learn
 
-        pair = self.encoder.embed([read_photo(first), read_photo(second)])
+        pair = self.encoder.embed([read_part(first), read_part(second)])
         cosine = np.dot(*pair[:, self.encoder.parts[0]].astype(np.float32))
         similarity = np.dot(*self.head.project(pair)) if self.holdout else None
         return same_part_probability(cosine, similarity, self.holdout)

@@ -14,11 +14,11 @@ from ec_fewshot.folders import find_labeled
 from ec_fewshot.groups import Groups
 from ec_fewshot.head import RidgeHead
 from ec_fewshot.metrics import Metrics, measure
-from ec_fewshot.photos import read_photo
 from ec_fewshot.progress import Progress, silent
 from ec_fewshot.reading import OnSkip, log_skip, read_in_chunks
 from ec_fewshot.support import SupportSet
 from ec_fewshot.training.checking import MIN_CHECKS, check_groups
+from ec_fewshot.trays.single import read_part
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def evaluate(
 
     graded, probabilities, left_out = [], [], 0
     for chunk in read_in_chunks(
-        found, lambda photo: (read_photo(photo.file), photo.read_id()), "Grading", progress, on_skip
+        found, lambda photo: (read_part(photo.file), photo.read_id()), "Grading", progress, on_skip
     ):
         new = [
             (photo, picture) for photo, (picture, id) in chunk if is_new(photo.label, picture, id)

@@ -24,12 +24,23 @@ _TEACHABLE_MACHINE = re.compile(r"(.+)-!-\d+\.\w+")
 
 
 @dataclass(frozen=True)
+class GivenBox:
+    label: str
+    """Empty if it has none."""
+    corners: tuple[float, float, float, float]
+    frame: tuple[float, float] | None
+    """The width and height that the corners go by; None is the photo's own."""
+
+
+@dataclass(frozen=True)
 class FoundPhoto:
     file: Path
     label: str | None = None
     manifest: Manifest = field(default_factory=Manifest, repr=False)
     shown_as: str | None = None
     """What the user calls it, where `file` is only a copy."""
+    boxes: tuple[GivenBox, ...] | None = None
+    is_guessed: bool = False
 
     @property
     def name(self) -> str:
@@ -83,11 +94,11 @@ def photos_in(tree: Tree, outer: Manifest | None = None) -> dict[PurePosixPath, 
         label = "/".join(filter(None, names)) or None
         if sample := _TEACHABLE_MACHINE.fullmatch(str(path)):
             label = clean_name(sample[1])
-        if (marks := guesses.get(path.parent)) and (
-            path.name in marks or photo_id(tree[path]) in marks
-        ):
-            label = None
-        found[path] = FoundPhoto(tree[path], label, manifest)
+        marks = guesses.get(path.parent)
+        is_guessed = bool(marks and (path.name in marks or photo_id(tree[path]) in marks))
+        found[path] = FoundPhoto(
+            tree[path], None if is_guessed else label, manifest, is_guessed=is_guessed
+        )
     return found
 
 

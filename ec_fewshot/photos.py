@@ -2,12 +2,14 @@
 
 import hashlib
 import io
+import math
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pillow_heif
@@ -38,6 +40,27 @@ _ONE_LARGE = threading.Lock()
 _NEVER_PICTURES = frozenset({".txt", ".csv", ".json", ".xml", ".md", ".yaml", ".parquet", ".zip"})
 
 
+class Box(NamedTuple):
+    """In the pixels of the upright, full-size photo."""
+
+    x0: int
+    y0: int
+    x1: int
+    y1: int
+
+    @property
+    def width(self) -> int:
+        return self.x1 - self.x0
+
+    @property
+    def height(self) -> int:
+        return self.y1 - self.y0
+
+    @property
+    def diagonal(self) -> float:
+        return math.hypot(self.width, self.height)
+
+
 def read_photo(photo: Photo, max_side: int | None = WORKING_SIDE) -> Image.Image:
     """Return the picture as its photographer saw it, scaled down to fit `max_side`."""
     name = "the picture" if isinstance(photo, Image.Image) else str(photo)
@@ -57,6 +80,25 @@ def read_photo(photo: Photo, max_side: int | None = WORKING_SIDE) -> Image.Image
     if max_side:
         picture.thumbnail((max_side, max_side))
     return picture
+
+
+def cut(picture: Image.Image, box: Box, max_side: int | None = WORKING_SIDE) -> Image.Image:
+    """Return what is in the box, at least `MIN_SIDE` pixels each way."""
+    x0, y0 = (max(0, min(at, side - MIN_SIDE)) for at, side in zip(box, picture.size, strict=False))
+    x1 = min(picture.width, max(box.x1, x0 + MIN_SIDE))
+    crop = picture.crop((x0, y0, x1, min(picture.height, max(box.y1, y0 + MIN_SIDE))))
+    if max_side:
+        crop.thumbnail((max_side, max_side))
+    return crop
+
+
+def upright_size(file: Path) -> tuple[int, int]:
+    with _as_photo_error(str(file)), Image.open(_checked(file), formats=FORMATS) as opened:
+        # Pillow gives a TIFF's size upright already.
+        is_turned = (
+            opened.getexif().get(ExifTags.Base.Orientation, 1) > 4 and opened.format != "TIFF"
+        )
+        return (opened.height, opened.width) if is_turned else opened.size
 
 
 def is_picture(file: Path, suffix: str) -> bool:

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from ec_fewshot.photos import Box
 
 Status = Literal["sure", "unsure", "unknown"]
 
@@ -27,3 +30,9 @@ class Prediction:
     neighbors: tuple[Neighbor, ...]
     probabilities: dict[str, float]
     """Every class, the likeliest first."""
+
+
+@dataclass(frozen=True)
+class FoundPart:
+    box: "Box"
+    prediction: Prediction

@@ -78,7 +78,7 @@ def _files(support: SupportSet) -> Iterator[tuple[str, bytes]]:
         yield _TRAINED, support.encoder.trained.weights
     ends = [n for n, e in enumerate(support.examples, 1) if crc32(e.id.encode()) % _SHARD_ROWS == 0]
     for rows in starmap(slice, pairwise(sorted({0, *ends, len(support)}))):
-        examples = [[e.id, e.label, e.photo_id] for e in support.examples[rows]]
+        examples = [[e.id, e.label, e.photo_id, e.diagonal] for e in support.examples[rows]]
         arrays = {
             "examples": np.frombuffer(json.dumps(examples).encode(), np.uint8),
             "vectors": support.vectors[rows],
@@ -95,7 +95,10 @@ def _part(encoder: Encoder, arrays: dict[str, np.ndarray], config: dict[str, Any
         examples = [Example(e["id"], e["label"], e["photo_id"]) for e in config["examples"]]
         prints = None if prints is None else np.repeat(prints[:, None], VIEWS, axis=1)
     else:
-        examples = [Example(*each[:3]) for each in json.loads(arrays["examples"].tobytes())]
+        examples = [
+            Example(id, label, photo, None, size)
+            for id, label, photo, size in json.loads(arrays["examples"].tobytes())
+        ]
     return SupportSet(encoder, examples, arrays["vectors"], prints)
 
 

@@ -22,6 +22,8 @@ class Example:
     photo_id: str
     """The photo that it is, or was cut from."""
     file: Path | None = None
+    diagonal: float | None = None
+    """Of its box, in pixels."""
 
 
 class SupportSet:

@@ -27,7 +27,8 @@ def unproven_twins(support: SupportSet, holdout: Holdout | None) -> np.ndarray:
     lengths = products.diagonal()
     gaps = lengths[:, None] + lengths - 2 * products
     variances = 1 - (lengths[:, None] + lengths) / 2  # fingerprints are unit vectors
-    limits = np.maximum(_CHANCE * (1 / sizes[:, None] + 1 / sizes), _LEAST_GAP)
+    noise = 1 / (sizes - 0.2)  # a photo or two understate their class's variance
+    limits = np.maximum(_CHANCE * (noise[:, None] + noise), _LEAST_GAP)
     family = (gaps < limits * variances) | np.eye(count, dtype=bool)
     has_twin = family.sum(axis=1) > 1
     if holdout is None:

@@ -7,9 +7,9 @@ import numpy as np
 
 from ec_fewshot.encoder import Encoder
 from ec_fewshot.networks.embedder import Embedder
-from ec_fewshot.photos import read_photo
 from ec_fewshot.progress import Progress, silent
 from ec_fewshot.reading import log_skip, read_in_chunks
+from ec_fewshot.trays.single import read_part
 from ec_fewshot.views import view
 from labeling.cache import Cache
 from labeling.store.catalog import Item
@@ -40,7 +40,7 @@ class Embeddings:
 
         missing = [item for item in items if not is_complete(item)][:at_most_new]
         for chunk in read_in_chunks(
-            missing, lambda item: read_photo(item.file), "Embedding", progress, log_skip, chunk=32
+            missing, lambda item: read_part(item.file), "Embedding", progress, log_skip, chunk=32
         ):
             for network, vectors in held.items():
                 wanted = {
@@ -61,4 +61,4 @@ class Embeddings:
         return complete, np.frombuffer(joined, np.float16).reshape(-1, views, encoder.width)
 
     def _cache(self, network: Embedder) -> Cache:
-        return Cache(self._folder, network.key)
+        return Cache(self._folder, f"{network.key}-cut")

@@ -1,31 +1,39 @@
 """Bringing photos and their labels into a workspace."""
 
 import re
+import sqlite3
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from ec_fewshot import PhotoError, UserError
-from ec_fewshot.folders import FoundPhoto
-from ec_fewshot.photos import read_photo
+from ec_fewshot.folders import FoundPhoto, GivenBox
+from ec_fewshot.photos import Box, read_photo, upright_size
 from ec_fewshot.progress import Progress
 from ec_fewshot.reading import read_in_chunks
 from labeling.sources import Found, Source, opened
 from labeling.store import Store
 from labeling.store.actions import OWNER
+from labeling.store.boxes import add_box, mark_as_boxed, retire_whole
 from labeling.store.classes import checked_name
 from labeling.store.database import new_id
 from labeling.store.labels import Answer
+
+_Find = Callable[[Path], list[Box]]
+_Parts = list[tuple[Box, str | None]]
 
 
 @dataclass
 class ImportSummary:
     added: int = 0
     already_there: int = 0
+    parts: int = 0
+    """Boxes that were found in them, or came with them."""
     labeled: int = 0
-    """Photos, new or not, that had no label before and have one now."""
+    """Photos or parts, new or not, that had no label before and have one now."""
     conflicts: int = 0
     """Photos that now have two different labels, and wait for review."""
     skipped: dict[str, str] = field(default_factory=dict)
@@ -35,6 +43,7 @@ class ImportSummary:
 
     def __str__(self) -> str:
         counts = {
+            "parts in them": self.parts,
             "labeled": self.labeled,
             "already there": self.already_there,
             "with conflicting labels, to review in the Label tab": self.conflicts,
@@ -57,16 +66,20 @@ def gathered(
         raise UserError("photos cannot be both labeled and unlabeled; choose one")
     with opened(sources, progress) as found:
         if label is not None or unlabeled:
-            found.photos = [replace(photo, label=label) for photo in found.photos]
-        for name in {photo.label for photo in found.photos if photo.label is not None}:
+            found.photos = [_relabeled(photo, label) for photo in found.photos]
+        names = {photo.label for photo in found.photos if photo.label is not None}
+        for name in names | {box.label for p in found.photos for box in p.boxes or () if box.label}:
             checked_name(name)
         yield found
 
 
 def import_photos(
-    store: Store, found: Found, progress: Progress, author: str = OWNER
+    store: Store, found: Found, progress: Progress, author: str = OWNER, find: _Find | None = None
 ) -> ImportSummary:
-    """Commit a chunk at a time: an interrupted import keeps what it did, and can be run again."""
+    """Commit a chunk at a time: an interrupted import keeps what it did, and can be run again.
+
+    With `find`, a photo that comes without boxes is a tray.
+    """
     summary, action_id = ImportSummary(skipped=dict(found.skipped)), new_id()
     labeled, disputed = (
         {x.item_id for x in store.states.labels(s)} for s in ("labeled", "conflict")
@@ -76,16 +89,27 @@ def import_photos(
     def skip(error: PhotoError) -> None:
         summary.skipped[error.name] = error.cause
 
-    for chunk in read_in_chunks(found.photos, lambda p: _keep(store, p), "Adding", progress, skip):
+    def read(photo: FoundPhoto) -> tuple[str, _Parts | None]:
+        try:
+            id = _keep(store, photo)
+            return id, _parts(store, photo, id, find)
+        except UserError as error:
+            raise PhotoError(photo.name, getattr(error, "cause", str(error))) from None
+
+    ids: set[str] = set()
+    for chunk in read_in_chunks(found.photos, read, "Adding", progress, skip, 4 if find else 128):
         with store.database.transaction() as connection:
-            for photo, id in chunk:
-                is_new = store.catalog.register(connection, id, photo.name)
+            answers = []
+            for photo, (id, parts) in chunk:
+                is_new = _register(store, connection, photo, id, parts is not None)
                 summary.added += is_new
                 summary.already_there += not is_new and (photo.file, id) not in seen
                 seen.add((photo.file, id))  # a list may name one file twice
-            answers = [Answer(id, photo.label, "imported") for photo, id in chunk if photo.label]
+                items = _enter_parts(connection, photo, id, parts, author)
+                summary.parts += len(parts or ())
+                ids.update(item for item, _ in items)
+                answers += [Answer(item, label, "imported") for item, label in items if label]
             store.labels.record_import(connection, action_id, answers, author)
-    ids = {id for _, id in seen}
     summary.labeled = len(ids & {label.item_id for label in store.states.labels()} - labeled)
     summary.conflicts = len(ids & {x.item_id for x in store.states.labels("conflict")} - disputed)
     groups = similar_names(store.classes.ids())
@@ -96,7 +120,7 @@ def import_photos(
 def import_one(store: Store, photo: FoundPhoto) -> str:
     id = _keep(store, photo)
     with store.database.transaction() as connection:
-        store.catalog.register(connection, id, photo.name)
+        _register(store, connection, photo, id, is_tray=False)
     return id
 
 
@@ -110,15 +134,66 @@ def similar_names(names: Iterable[str]) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
+def _relabeled(photo: FoundPhoto, label: str | None) -> FoundPhoto:
+    boxes = photo.boxes and tuple(replace(box, label=label or "") for box in photo.boxes)
+    return replace(photo, label=label, boxes=boxes, is_guessed=False)
+
+
 def _keep(store: Store, photo: FoundPhoto) -> str:
     """Copy a photo in, unless it is there or broken, and return its id."""
-    try:
-        id = photo.read_id()
-        if not store.catalog.has_original(id):
-            if store.catalog.is_erased(id):
-                raise PhotoError("", "it was erased from this workspace for good")
+    id = photo.read_id()
+    if not store.catalog.has_original(id):
+        whole = store.catalog.photo_of(id) or id  # an exported crop has its box's id
+        if store.catalog.is_erased(whole):
+            raise PhotoError(photo.name, "it was erased from this workspace for good")
+        if whole == id:
             read_photo(photo.file)
             store.catalog.keep_original(id, photo.file.read_bytes())
-    except PhotoError as error:
-        raise PhotoError(photo.name, error.cause) from None
     return id
+
+
+def _register(
+    store: Store, connection: sqlite3.Connection, photo: FoundPhoto, id: str, is_tray: bool
+) -> bool:
+    is_crop = not store.catalog.has_original(id)
+    return not is_crop and store.catalog.register(connection, id, photo.name, is_tray)
+
+
+def _parts(store: Store, photo: FoundPhoto, id: str, find: _Find | None) -> _Parts | None:
+    """Return a tray's new boxes with their labels, or None for a photo of one part."""
+    if photo.boxes is not None:
+        size = upright_size(photo.file)
+        labels = (None if photo.is_guessed else given.label or None for given in photo.boxes)
+        boxes = (_in_pixels(given, size) for given in photo.boxes)
+        return [
+            pair for pair in zip(boxes, labels, strict=True) if pair[0].width > 0 < pair[0].height
+        ]
+    if store.boxes.is_tray(id):
+        return []  # the finder has learned since, and would find other boxes
+    if not find:
+        return None
+    if not (found := find(photo.file)):
+        raise UserError(
+            "found no part in it; spread them out on a plain ground, or add it as it is"
+        )
+    return [(box, photo.label) for box in found]
+
+
+def _in_pixels(given: GivenBox, size: tuple[int, int]) -> Box:
+    frame = given.frame or size
+    if frame != (1, 1) and not 0.97 < (frame[0] / frame[1]) / (size[0] / size[1]) < 1.03:
+        raise UserError("its boxes are for a photo of another shape, or turned; export them again")
+    corners = zip(given.corners, frame * 2, size * 2, strict=True)
+    return Box(*(round(min(max(at / stated, 0), 1) * side) for at, stated, side in corners))
+
+
+def _enter_parts(
+    connection: sqlite3.Connection, photo: FoundPhoto, id: str, parts: _Parts | None, author: str
+) -> list[tuple[str, str | None]]:
+    """Return the photo's items with their labels."""
+    if parts is None:
+        return [(id, photo.label)]
+    retire_whole(connection, id, author)
+    if photo.boxes is not None:
+        mark_as_boxed(connection, id)
+    return [(add_box(connection, id, box), label) for box, label in parts]

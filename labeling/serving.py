@@ -78,7 +78,16 @@ class Serving:
             if len(printed) < len(items):  # an original is gone, and only some caches knew it
                 kept = {item.id for item in printed}
                 return self.support(encoder, [x for x in labels if x.item_id in kept], progress)
-        examples = [Example(item.id, names[item.id], item.photo_id, item.file) for item in items]
+        examples = [
+            Example(
+                item.id,
+                names[item.id],
+                item.photo_id,
+                item.file,
+                item.box.diagonal if item.box else None,
+            )
+            for item in items
+        ]
         return SupportSet(encoder, examples, vectors, prints)
 
     def candidates(

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from ec_fewshot.photos import encode, read_photo
+from ec_fewshot.photos import encode
 from ec_fewshot.reading import log_skip, read_in_chunks
+from ec_fewshot.trays.single import read_part
 from labeling.cache import Cache
 from labeling.store.catalog import Catalog, Item
 
@@ -17,7 +18,7 @@ SIDE = 280
 class Thumbnails:
     def __init__(self, catalog: Catalog, cache_folder: Path) -> None:
         self._catalog = catalog
-        self._cache = Cache(cache_folder, f"thumbnails-{SIDE}")
+        self._cache = Cache(cache_folder, f"thumbnails-{SIDE}-cut")
 
     def urls(self, item_ids: Sequence[str]) -> dict[str, str]:
         """Return item id -> URL. An item whose original is gone gets an empty one."""
@@ -35,7 +36,9 @@ def picture_url(picture: Image.Image) -> str:
 
 
 def _thumbnail(item: Item) -> bytes:
-    return _jpeg(read_photo(item.file, SIDE))
+    picture = read_part(item.file)
+    picture.thumbnail((SIDE, SIDE))
+    return _jpeg(picture)
 
 
 def _jpeg(picture: Image.Image) -> bytes:

@@ -27,6 +27,7 @@ from labeling.store.labels import Answer
 from labeling.store.settings import LAST_REPO
 from labeling.store.states import Origin, State
 from labeling.thumbnails import Thumbnails
+from labeling.trays import Trays
 
 # These import torch, which adding, status and export do without.
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ class Workspace:
         self.models = Models(self.folder, self._store, self._serving)
         self.desk = Desk(self._store, self._serving)
         self.auto_accept = AutoAccept(self._store, self._serving, self.desk)
+        self.trays = Trays(self._store, self._serving)
         self.opinions = self._store.opinions
         self.classes = self._store.classes
         self.people = self._store.people
@@ -74,17 +76,19 @@ class Workspace:
         *sources: Source,
         label: str | None = None,
         unlabeled: bool = False,
+        tray: bool = False,
         progress: Progress = silent,
         author: str = OWNER,
     ) -> importing.ImportSummary:
         """Import the sources' photos, with their own labels but for `label` or `unlabeled`."""
         with importing.gathered(sources, label, unlabeled, progress) as found:
-            return self.add_found(found, progress, author)
+            return self.add_found(found, progress, author, tray)
 
     def add_found(
-        self, found: Found, progress: Progress = silent, author: str = OWNER
+        self, found: Found, progress: Progress = silent, author: str = OWNER, tray: bool = False
     ) -> importing.ImportSummary:
-        return importing.import_photos(self._store, found, progress, author)
+        find = self.trays.finding(progress) if tray else None
+        return importing.import_photos(self._store, found, progress, author, find)
 
     @property
     def id(self) -> str:

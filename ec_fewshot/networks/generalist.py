@@ -14,20 +14,21 @@ _TUNED_BLOCKS = 6
 _PATCHES_DROPPED_IN_TRAINING = 0.4
 
 
+def pretrained_transformer(**options: Any) -> Any:
+    import timm  # takes a second, which answers from cached vectors need not wait for
+
+    weights = {"file": str(weights_file(f"timm/{MODEL}"))}
+    return timm.create_model(MODEL, pretrained=True, pretrained_cfg_overlay=weights, **options)
+
+
 class Generalist(nn.Module):
     side = 168
     width = 2 * 384
 
     def __init__(self) -> None:
-        import timm  # takes a second, which answers from cached vectors need not wait for
-
         super().__init__()
-        self.transformer: Any = timm.create_model(
-            MODEL,
-            pretrained=True,
-            pretrained_cfg_overlay={"file": str(weights_file(f"timm/{MODEL}"))},
-            img_size=self.side,
-            patch_drop_rate=_PATCHES_DROPPED_IN_TRAINING,
+        self.transformer = pretrained_transformer(
+            img_size=self.side, patch_drop_rate=_PATCHES_DROPPED_IN_TRAINING
         )
 
     @property

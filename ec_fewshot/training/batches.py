@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ec_fewshot.networks.pixels import squares
-from ec_fewshot.photos import read_photo
+from ec_fewshot.trays.single import read_part
 
 SIZE = 32
 _SIDE = 192
@@ -24,7 +24,7 @@ class Photos:
         self.labels = labels
         self.by_class = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
         self._square = lru_cache(_PHOTOS_IN_MEMORY)(
-            lambda row: squares([read_photo(files[row])], _SIDE)
+            lambda row: squares([read_part(files[row])], _SIDE)
         )
 
     def pixels(self, rows: np.ndarray) -> Tensor:

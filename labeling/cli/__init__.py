@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from ec_fewshot import UserError
-from labeling.cli import hub, models, photos, workspaces
+from labeling.cli import adding, hub, models, predicting, workspaces
 from labeling.cli.terminal import say
 
 app = typer.Typer(
@@ -19,8 +19,8 @@ app = typer.Typer(
 
 for command in (
     workspaces.serve,
-    photos.add,
-    photos.predict,
+    adding.add,
+    predicting.predict,
     models.train,
     models.versions,
     models.evaluate,

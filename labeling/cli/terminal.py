@@ -25,6 +25,11 @@ def say_skipped(error: PhotoError) -> None:
     say(f"Skipped {error}")
 
 
+def say_causes(skipped: Mapping[str, str]) -> None:
+    for name, cause in skipped.items():
+        say(f"Skipped {name}: {cause}")
+
+
 def print_result(result: object) -> None:
     """Print text as it is, and anything else as JSON."""
     print(result if isinstance(result, str) else json.dumps(result, indent=2, ensure_ascii=False))

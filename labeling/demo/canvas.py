@@ -52,15 +52,15 @@ class Canvas:
         ImageDraw.Draw(mask).text(at, words, 255, ImageFont.load_default(size), anchor="mm")
         self._tint(np.asarray(mask.rotate(turn, center=at)) > 90, color)
 
-    def photograph(self, random: np.random.Generator) -> Image.Image:
-        angle, shift = random.uniform(0, 360), tuple(random.uniform(-12, 12, 2))
+    def cutout(
+        self, angle: float, light: np.ndarray, shift: tuple[float, ...] = (0, 0)
+    ) -> np.ndarray:
+        """Return the part, posed and lit, as color and cover, from 0 to 255."""
         color, height = (
             Image.fromarray(layer).rotate(angle, Image.Resampling.BILINEAR, translate=shift)
             for layer in (self._color, self._height)
         )
-        light = np.append(random.uniform(-0.7, 0.7, 2), 1)
-        light /= np.linalg.norm(light)
-        part, cover = np.asarray(color)[..., :3], np.asarray(color)[..., 3:] / 255
+        part, cover = np.asarray(color)[..., :3], np.asarray(color)[..., 3:]
 
         slope_y, slope_x = np.gradient(np.asarray(height))
         normals = np.dstack([-slope_x, -slope_y, np.ones_like(slope_x)])
@@ -70,9 +70,18 @@ class Canvas:
         gloss = (
             110 * (normals @ halfway).clip(min=0) ** 70 * np.hypot(slope_x, slope_y).clip(0, 0.2)
         )
-        part = part * diffuse[..., None] + 5 * gloss[..., None]
+        return np.dstack([part * diffuse[..., None] + 5 * gloss[..., None], cover])
 
-        shadow = color.getchannel("A").rotate(0, translate=tuple(-14 * light[:2]))
+    def photograph(self, random: np.random.Generator) -> Image.Image:
+        angle, shift = random.uniform(0, 360), tuple(random.uniform(-12, 12, 2))
+        light = np.append(random.uniform(-0.7, 0.7, 2), 1)
+        light /= np.linalg.norm(light)
+        posed = self.cutout(angle, light, shift)
+        part, cover = posed[..., :3], posed[..., 3:] / 255
+
+        shadow = Image.fromarray(posed[..., 3].astype(np.uint8)).rotate(
+            0, translate=tuple(-14 * light[:2])
+        )
         shade = 1 - 0.45 * np.asarray(shadow.filter(ImageFilter.GaussianBlur(5))) / 255
         shade = shade * (1 + (_X * light[0] + _Y * light[1]) / 1200)
         ground = np.array(ImageColor.getrgb(random.choice(_GROUNDS))) * shade[..., None]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ec_fewshot import UserError
 from ec_fewshot.progress import Progress
+from labeling.exporting.detections import in_finished_trays, write_coco, write_yolo
 from labeling.exporting.files import write_class_folders, write_table
 from labeling.store import Store
 from labeling.store.catalog import Catalog
@@ -19,6 +20,8 @@ class Format(StrEnum):
     FOLDERS = "folders"
     CSV = "csv"
     HF = "hf"
+    COCO = "coco"
+    YOLO = "yolo"
     MODEL = "model"
 
 
@@ -27,6 +30,8 @@ def export_labels(
 ) -> int:
     """Write into an empty folder, and return the number of photos."""
     labels = store.states.labels() + (store.states.labels("accepted") if auto_accepted else [])
+    if format in (Format.COCO, Format.YOLO) and not (labels := in_finished_trays(store, labels)):
+        raise UserError("no photo has boxes that are all labeled; add trays, and label their parts")
     _writer(format)(
         store.catalog, sorted(labels, key=lambda label: label.item_id), folder, progress
     )
@@ -57,4 +62,5 @@ def _writer(format: Format) -> Callable[[Catalog, Sequence[Label], Path, Progres
         from labeling.exporting.dataset import write_dataset  # `datasets` is slow to import
 
         return write_dataset
-    return write_table if format is Format.CSV else write_class_folders
+    writers = {Format.CSV: write_table, Format.COCO: write_coco, Format.YOLO: write_yolo}
+    return writers.get(format, write_class_folders)

@@ -144,7 +144,9 @@ class Link:
             repos={repo.url: _audience(head, public) for repo, head in heads.items()},
             labels=len(snapshot.labels),
             auto_accepted=len(snapshot.accepted),
-            unlabeled=len(snapshot.photo_ids) - len(snapshot.labels) - len(snapshot.accepted),
+            unlabeled=len(
+                set(snapshot.photo_ids) - {x.item_id for x in snapshot.labels + snapshot.accepted}
+            ),
             photos_to_send=len(sent),
             megabytes=round(sum(self._store.catalog.sizes(sent)) / 1e6, 1),
             incoming=Received().count(difference(remote.log, snapshot.log)),

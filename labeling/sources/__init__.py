@@ -6,20 +6,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from ec_fewshot import UserError
 from ec_fewshot.folders import FoundPhoto, Tree, existing, list_files, photos_in, readable
 from ec_fewshot.manifest import MANIFEST_FILE, Manifest, is_guess_list
 from ec_fewshot.progress import Progress, silent
-from labeling.sources import archives, label_studio, tables
+from labeling.sources import archives, detections
 from labeling.sources.listing import Entry, Finder, NoListError
+from labeling.sources.lists import READERS
 
 Source = str | Path | Tree
 """A tree is an upload."""
 
 _HUB_ID = re.compile(r"(?:hf://datasets/)?([\w][\w.-]*/[\w][\w.-]*)")
-_LISTS = dict.fromkeys(tables.SUFFIXES, tables.read_table) | {".json": label_studio.read_tasks}
 _UNREAD = {
     **dict.fromkeys(
         (".cr2", ".cr3", ".nef", ".arw", ".dng", ".orf", ".raf", ".rw2", ".psd", ".jxl", ".svg"),
@@ -74,9 +74,9 @@ class _Reader:
             self._tree(list_files(path), name, Manifest.around(path))
         elif suffix in archives.SUFFIXES:
             self._archive(path, name)
-        elif suffix in _LISTS:
+        elif suffix in READERS:
             finder = Finder.on_disk(path.parent, Manifest.around(path))
-            self._listed(_LISTS[suffix](path, name), finder, name)
+            self._listed(READERS[suffix](path, name), finder, name, PurePosixPath())
         elif suffix == ".parquet":
             self._shard(path, name)
         elif suffix in _UNREAD:
@@ -108,6 +108,11 @@ class _Reader:
         has_classes = len({photo.label for photo in photos.values()} - {None}) > 1
         first_listed = len(self.found.photos)
         listed: set[Path] = set()
+        for path, text, boxes in detections.read_yolo(tree, list(photos)):
+            self.found.photos.append(replace(photos[path], label=None, boxes=boxes))
+            listed.add(photos[path].file)
+            shown.pop(text, None)
+        finder = Finder.among(photos)
         for path, known_as in shown.items():
             suffix = path.suffix.lower()
             if suffix == ".parquet" and not photos:
@@ -116,9 +121,9 @@ class _Reader:
                 self._archive(tree[path], known_as)
             elif path in unread:
                 self.found.skipped[known_as] = unread[path]
-            elif suffix in _LISTS and path.name != MANIFEST_FILE and not is_guess_list(path.name):
+            elif suffix in READERS and path.name != MANIFEST_FILE and not is_guess_list(path.name):
                 entries = self._labels_in(tree[path], known_as, has_classes)
-                listed |= self._listed(entries, Finder.among(photos, path.parent), known_as)
+                listed |= self._listed(entries, finder, known_as, path.parent)
         # Where a list says what the photos are, a folder that it has no class for is none.
         classes = {photo.label for photo in self.found.photos[first_listed:]}
         filed = {path.parent for path, photo in photos.items() if photo.file in listed}
@@ -133,7 +138,7 @@ class _Reader:
     def _labels_in(self, file: Path, name: str, has_classes: bool) -> list[Entry]:
         """Read a file that lies among photos. To overrule class folders, it must say `label`."""
         try:
-            entries = _LISTS[Path(name).suffix.lower()](file, name)
+            entries = READERS[Path(name).suffix.lower()](file, name)
         except NoListError:
             return []
         except UserError as error:
@@ -142,19 +147,21 @@ class _Reader:
             self.found.skipped[name] = str(error).removeprefix(name).lstrip(", ")
             return []
         people_said = [e for e in entries if not e.is_guess and (e.is_declared or not has_classes)]
-        return entries if any(entry.label for entry in people_said) else []
+        return entries if any(e.label or e.boxes is not None for e in people_said) else []
 
-    def _listed(self, entries: list[Entry], finder: Finder, name: str) -> set[Path]:
+    def _listed(
+        self, entries: list[Entry], finder: Finder, name: str, folder: PurePosixPath
+    ) -> set[Path]:
         """Take the photos that a list names, and return their files."""
         files = set()
         for entry in entries:
             try:
-                photo = finder.find(entry.file)
+                photo = finder.find(entry.file, folder)
             except UserError as error:
                 self.found.skipped[f"{readable(name)}, {entry.place}"] = str(error)
             else:
                 self.found.photos.append(
-                    replace(photo, label=None if entry.is_guess else entry.label)
+                    replace(photo, label=None if entry.is_guess else entry.label, boxes=entry.boxes)
                 )
                 files.add(photo.file)
         return files

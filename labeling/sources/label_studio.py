@@ -1,35 +1,30 @@
 """Label Studio's JSON and JSON-MIN exports of a classification project."""
 
-import json
 from collections.abc import Iterator
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from ec_fewshot import UserError
 from ec_fewshot.folders import clean_name
 from ec_fewshot.photos import SUFFIXES
 from labeling.sources.listing import Entry, NoListError
 
-_MOST_MB = 300
 _NOT_CHOICES = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
 
 
-def read_tasks(file: Path, name: str) -> list[Entry]:
+def read_tasks(tasks: Any, name: str) -> list[Entry]:
     """Each answer is an entry, so annotators who differ make a conflict. Predictions are not."""
-    if file.stat().st_size > _MOST_MB * 2**20:
-        raise UserError(f"{name} is over {_MOST_MB} MB; export it in parts")
     try:
         entries = [
             Entry(f"task {task.get('id', number)}", photo, label)
-            for number, task in enumerate(json.loads(file.read_bytes()), 1)
+            for number, task in enumerate(tasks, 1)
             if (photo := _photo(task.get("data", task)))
             for label in dict.fromkeys(map(clean_name, _choices(task))) or [None]
         ]
-    except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
+    except (ValueError, TypeError, AttributeError, KeyError):
         entries = []
     if not entries:
-        raise NoListError(f"{name} is no Label Studio export of photos; export it as JSON")
+        raise NoListError(f"{name} is neither COCO nor a Label Studio export of photos")
     return entries
 
 

@@ -9,7 +9,7 @@ from os.path import isfile  # unlike Path's, it takes any text
 from pathlib import Path, PurePosixPath
 
 from ec_fewshot import UserError
-from ec_fewshot.folders import FoundPhoto, clean_name, list_files, photos_in
+from ec_fewshot.folders import FoundPhoto, GivenBox, clean_name, list_files, photos_in
 from ec_fewshot.manifest import Manifest
 
 _Photos = Mapping[PurePosixPath, FoundPhoto]
@@ -29,6 +29,7 @@ class Entry:
     is_guess: bool = False
     is_declared: bool = True
     """Whether the list calls this a label, and it is not just what stands beside the file."""
+    boxes: tuple[GivenBox, ...] | None = None
 
 
 class Finder:
@@ -48,15 +49,16 @@ class Finder:
         return cls(exact, lambda: photos_in(list_files(folder)))
 
     @classmethod
-    def among(cls, photos: _Photos, folder: PurePosixPath) -> "Finder":
+    def among(cls, photos: _Photos) -> "Finder":
         """A list in an archive or an upload can name nothing outside it."""
-        return cls(lambda path: photos.get(folder / path), lambda: photos)
+        return cls(photos.get, lambda: photos)
 
-    def find(self, written: str) -> FoundPhoto:
+    def find(self, written: str, folder: PurePosixPath) -> FoundPhoto:
+        """`folder` is where the list lies."""
         if not written:
             raise UserError("it has a label, but names no file")
         path = PurePosixPath(written.replace("\\", "/"))
-        if photo := self._exact(path):
+        if photo := self._exact(folder / path):
             return replace(photo, label=None)
         names = (
             path.name.casefold(),

@@ -6,8 +6,10 @@ from pathlib import Path
 from labeling.cache import forget_items
 from labeling.store.actions import Actions
 from labeling.store.audit import Audit
+from labeling.store.boxes import Boxes
 from labeling.store.catalog import Catalog
 from labeling.store.classes import Classes
+from labeling.store.crops import Crops
 from labeling.store.database import Database, new_id
 from labeling.store.exchange import Exchange
 from labeling.store.labels import LabelLog
@@ -22,7 +24,8 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.cache_folder = folder / "cache"
         self.database = Database(folder)
-        self.catalog = Catalog(self.database, folder / "photos")
+        self.catalog = Catalog(self.database, folder / "photos", Crops(self.cache_folder))
+        self.boxes = Boxes(self.database)
         self.classes = Classes(self.database)
         self.labels = LabelLog(self.database)
         self.actions = Actions(self.database)

@@ -11,7 +11,7 @@ from labeling.store.database import Database, new_id, now
 OWNER = "owner"
 LabelKind = Literal["label", "desk", "second", "review", "accept"]
 """`label` and `review` correct what was said before. `desk` and `second` stand beside it."""
-Kind = LabelKind | Literal["import", "rename", "merge", "delete", "undo"]
+Kind = LabelKind | Literal["import", "boxes", "rename", "merge", "delete", "undo"]
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ class Actions:
         rows = self._database.rows(
             "SELECT id, kind, at, NOT EXISTS (SELECT 1 FROM live_actions WHERE id = actions.id), "
             "(SELECT count(*) FROM events WHERE action_id = actions.id) FROM actions "
-            "WHERE author = ? AND undoes IS NULL AND kind <> 'import' ORDER BY rowid DESC LIMIT ?",
+            "WHERE author = ? AND undoes IS NULL AND kind NOT IN ('import', 'boxes') "
+            "ORDER BY rowid DESC LIMIT ?",
             author,
             limit,
         )

@@ -2,13 +2,16 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from ec_fewshot import UserError
 from ec_fewshot.files import write_durably
+from ec_fewshot.photos import Box
 from labeling.store import states
+from labeling.store.crops import Crops
 from labeling.store.database import Database, now
 
 _SWEPT = "erasures_swept"
@@ -21,10 +24,13 @@ class Item:
     photo_id: str
     file: Path
     name: str
+    box: Box | None = None
+    """If there is one, `file` is its crop."""
 
 
 class Catalog:
-    def __init__(self, database: Database, folder: Path) -> None:
+    def __init__(self, database: Database, folder: Path, crops: Crops) -> None:
+        self._crops = crops
         self._database = database
         self._folder = folder
 
@@ -32,12 +38,15 @@ class Catalog:
         """Store a photo. Only `register` enters it, so that no row is ever without its file."""
         write_durably(self._file(id), content)
 
-    def register(self, connection: sqlite3.Connection, id: str, name: str) -> bool:
-        """Enter a photo and its whole-photo item, and return whether it is new."""
+    def register(
+        self, connection: sqlite3.Connection, id: str, name: str, is_tray: bool = False
+    ) -> bool:
+        """Enter a photo, as one item unless it is a tray, and return whether it is new."""
         added = connection.execute(
             "INSERT OR IGNORE INTO photos VALUES (?, ?, ?)", (id, PurePath(name).name, now())
         ).rowcount
-        connection.execute("INSERT OR IGNORE INTO items (id, photo_id) VALUES (?, ?)", (id, id))
+        if added and not is_tray:
+            connection.execute("INSERT INTO items (id, photo_id) VALUES (?, ?)", (id, id))
         return bool(added)
 
     def has_original(self, photo_id: str) -> bool:
@@ -45,6 +54,11 @@ class Catalog:
 
     def photo_count(self) -> int:
         return self._database.column("SELECT count(*) FROM photos WHERE id NOT IN erasures")[0]
+
+    def photo_of(self, item_id: str) -> str | None:
+        return next(
+            iter(self._database.column("SELECT photo_id FROM items WHERE id = ?", item_id)), None
+        )
 
     def is_erased(self, photo_id: str) -> bool:
         return bool(self._database.rows("SELECT 1 FROM erasures WHERE photo_id = ?", photo_id))
@@ -71,7 +85,8 @@ class Catalog:
         if not is_swept:
             for id in (erased := self._database.column("SELECT photo_id FROM erasures")):
                 self._file(id).unlink(missing_ok=True)
-            forget(self._database.column(_ERASED_ITEMS))
+                self._crops.forget(id)
+            forget(erased + self._database.column(_ERASED_ITEMS))
             self._database.rows("UPDATE photos SET name = '' WHERE id IN erasures")
             self._database.rows("REPLACE INTO settings VALUES (?, ?)", _SWEPT, str(len(erased)))
             self._database.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # old pages hold the names
@@ -82,15 +97,25 @@ class Catalog:
         return [file.stat().st_size if file.exists() else 0 for file in files]
 
     def items(self, ids: Sequence[str]) -> list[Item]:
+        """A tray's own id gives its whole photo."""
         rows = self._database.rows(
-            "SELECT items.id, photo_id, name FROM json_each(?) AS wanted "
-            "JOIN items ON items.id = wanted.value JOIN photos ON photos.id = photo_id "
-            "ORDER BY wanted.key",
+            "SELECT wanted.value, photos.id, name, x0, y0, x1, y1 FROM json_each(?) AS wanted "
+            "LEFT JOIN items ON items.id = wanted.value "
+            "JOIN photos ON photos.id = coalesce(photo_id, wanted.value) ORDER BY wanted.key",
             json.dumps(list(ids)),
         )
         if len(rows) < len(ids):
             raise UserError("that photo is not in this workspace; reload the page")
-        return [Item(id, photo, self._file(photo), name) for id, photo, name in rows]
+        items, boxes = [], defaultdict[str, dict[str, Box]](dict)
+        for id, photo, name, *corners in rows:
+            if corners[0] is None:
+                items.append(Item(id, photo, self._file(photo), name))
+            else:
+                boxes[photo][id] = Box(*corners)
+                items.append(Item(id, photo, self._crops.file(photo, id), name, Box(*corners)))
+        for photo, own in boxes.items():
+            self._crops.ensure(photo, self._file(photo), own)
+        return items
 
     def _file(self, id: str) -> Path:
         """No extension: the same bytes may arrive under several, and readers go by content."""

@@ -13,6 +13,8 @@ from labeling.store.database import Database, new_id, now
 MAX_NAME_LENGTH = 200
 SET_ASIDE = "set-aside"
 """The id of the class whose name is empty: not a part, or unusable."""
+REPLACED = "replaced"
+"""Likewise nameless: other boxes have taken this item's place."""
 # New labels go to the class that was merged into, so that undoing the merge leaves them there.
 _MERGED_LAST = "id IN (SELECT class_id FROM live_edits WHERE kind = 'merge'), id"
 

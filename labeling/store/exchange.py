@@ -20,6 +20,7 @@ _COLUMNS = {
     "photos": "id",
     "erasures": "*",
     "items": "*",
+    "boxed_photos": "*",
     "classes": "*",
     "actions": "id, iif(author = :owner, :alias, author), at, undoes, kind",
     "events": "*",

@@ -10,7 +10,7 @@ from ec_fewshot import UserError
 from ec_fewshot.photos import content_id
 from labeling.store import actions, states
 from labeling.store.actions import OWNER, LabelKind
-from labeling.store.classes import SET_ASIDE, checked_name, class_id
+from labeling.store.classes import REPLACED, SET_ASIDE, checked_name, class_id
 from labeling.store.database import Database, new_id
 from labeling.store.states import Origin
 
@@ -80,7 +80,7 @@ def append_answers(
     @cache
     def class_of(label: str | None, id: str | None) -> str:
         if label is None:
-            return SET_ASIDE
+            return REPLACED if id == REPLACED else SET_ASIDE
         found = connection.execute("SELECT name FROM class_names WHERE id = ?", (id,)).fetchone()
         if found and not found[0]:
             raise UserError(f"the class {label} has been deleted; choose another")

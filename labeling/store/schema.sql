@@ -18,13 +18,16 @@ CREATE TABLE IF NOT EXISTS items (
 ) STRICT;
 CREATE INDEX IF NOT EXISTS items_by_photo ON items (photo_id);
 
+-- Photos in which a person gave every part its box. The rest of each is ground.
+CREATE TABLE IF NOT EXISTS boxed_photos (photo_id TEXT PRIMARY KEY REFERENCES photos) STRICT;
+
 CREATE TABLE IF NOT EXISTS classes (
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL,  -- its first; class_names has the current one
     created_at TEXT NOT NULL
 ) STRICT;
--- "Not a part, or unusable" is an answer like any other, and this is its class.
-INSERT OR IGNORE INTO classes VALUES ('set-aside', '', '');
+-- "Not a part, or unusable" is an answer like any other, and so is "replaced by other boxes".
+INSERT OR IGNORE INTO classes VALUES ('set-aside', '', ''), ('replaced', '', '');
 
 -- The log is the next four tables. An action is one save: a grid, an import, a merge or an undo.
 CREATE TABLE IF NOT EXISTS actions (
@@ -98,7 +101,7 @@ WHERE name IS NOT NULL AND NOT EXISTS (
 -- What the log comes to, kept in step with it by states.py. An item that is waiting has no row.
 CREATE TABLE IF NOT EXISTS states (
     item_id TEXT PRIMARY KEY,
-    state TEXT NOT NULL CHECK (state IN ('labeled', 'conflict', 'aside', 'accepted', 'erased')),
+    state TEXT NOT NULL,  -- labeled, conflict, aside, accepted, replaced or erased
     name TEXT,
     class_id TEXT,
     origin TEXT,

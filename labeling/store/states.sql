@@ -7,7 +7,12 @@ SELECT id, 'erased' FROM items WHERE id IN touched AND photo_id IN erasures;
 INSERT OR IGNORE INTO states
 SELECT
     item_id,
-    CASE WHEN count(DISTINCT name) > 1 THEN 'conflict' WHEN min(name) = '' THEN 'aside' ELSE 'labeled' END,
+    CASE
+        WHEN max(class_id = 'replaced') THEN 'replaced'
+        WHEN count(DISTINCT name) > 1 THEN 'conflict'
+        WHEN min(name) = '' THEN 'aside'
+        ELSE 'labeled'
+    END,
     min(name), min(class_id), min(origin), max(position),
     count(DISTINCT author) > 1 OR max(kind = 'review')
 FROM standing_answers WHERE item_id IN touched AND origin <> 'model' GROUP BY item_id;

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from PIL import Image
 
 from ec_fewshot import PhotoError, UserError
-from ec_fewshot.photos import read_photo
 from labeling.ui.site import Site
 
 
@@ -25,11 +24,11 @@ def add_endpoints(page: gr.Blocks, site: Site) -> None:
         with _as_api_error():
             return site.workspace.classifier().compare(read(first), read(second))
 
-    def read(photo: Any) -> Image.Image:
+    def read(photo: Any) -> Path:
         path = photo.get("path") if isinstance(photo, dict) else None
         if not isinstance(path, str) or "://" in path:
             raise UserError("upload the photo, and send its path; addresses are not fetched")
-        return read_photo(site.transfers.uploaded(path, is_fleeting=True))
+        return site.transfers.uploaded(path, is_fleeting=True)
 
     for endpoint in (predict, compare):
         dependency = gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=2)

@@ -1,6 +1,5 @@
 """The Classify tab."""
 
-import io
 import random
 import tempfile
 from pathlib import Path
@@ -8,9 +7,10 @@ from pathlib import Path
 from ec_fewshot import PhotoError, UserError
 from ec_fewshot.photos import read_photo
 from labeling.demo import PARTS, render
+from labeling.demo.tray import render_tray
 from labeling.store.actions import LabelKind
 from labeling.store.states import Origin
-from labeling.tables import PREDICTION_COLUMNS, prediction_row, write_csv
+from labeling.tables import PREDICTION_COLUMNS, as_csv, prediction_row
 from labeling.thumbnails import picture_url
 from labeling.ui.access import VISITOR
 from labeling.ui.site import Call, for_anyone, needs
@@ -27,7 +27,7 @@ _OFFERED_SIDE = 1024
 @for_anyone
 def classify_photo(call: Call, photo: Upload) -> dict[str, object]:
     picture, setup = read_upload(call, photo), call.site.setup
-    [prediction] = call.workspace.classifier(call.progress).predict(picture)
+    [prediction] = call.workspace.classifier(call.progress).predict(call.uploaded(photo["path"]))
     neighbors = prediction.neighbors if call.person.rights or setup.shows_photos else ()
     urls = call.workspace.thumbnails([neighbor.id for neighbor in neighbors])
     return {
@@ -62,9 +62,7 @@ def classify_photos(call: Call, photos: list[Upload]) -> dict[str, object]:
             shown.append(dict(zip(PREDICTION_COLUMNS, rows[-1], strict=True), url=url, photo=photo))
         else:
             skipped[photo["name"]] = causes[str(file)]
-    table = io.StringIO()
-    write_csv(table, PREDICTION_COLUMNS, rows)
-    return {"rows": shown, "csv": table.getvalue(), "skipped": skipped}
+    return {"rows": shown, "csv": as_csv(PREDICTION_COLUMNS, rows), "skipped": skipped}
 
 
 @needs("add", saves=True)
@@ -89,6 +87,7 @@ def offer_photo(call: Call, photo: Upload) -> None:
 
 
 @for_anyone
-def sample_photo(call: Call) -> str:
-    """Render a part that the demo has not seen."""
-    return picture_url(render(random.choice(list(PARTS)), random.randrange(1000, 2**32)))
+def sample_photo(call: Call, tray: bool) -> str:
+    """Render a part, or a tray of them, that the demo has not seen."""
+    parts, seed = random.choices(list(PARTS), k=12), random.randrange(1000, 2**32)
+    return picture_url(render_tray(parts, seed)[0] if tray else render(parts[0], seed))

@@ -14,4 +14,4 @@ def preview(call: Call, photo: Upload) -> str:
 @for_anyone
 def compare(call: Call, first: Upload, second: Upload) -> float:
     classifier = call.workspace.classifier(call.progress)
-    return classifier.compare(read_upload(call, first), read_upload(call, second))
+    return classifier.compare(call.uploaded(first["path"]), call.uploaded(second["path"]))

@@ -7,15 +7,23 @@ import gradio as gr
 from starlette.requests import Request
 
 # Importing a tab's module registers its handlers.
-from labeling.ui import classify, compare, export, header, label, model, parts, people, publish  # noqa: F401
 from labeling.ui.api import add_endpoints
 from labeling.ui.site import Site
 
 _TABS = {
-    "Classify": ("picker", "class-picker"),
+    "Classify": ("picker", "class-picker", "scene", "tray-result"),
     "Compare": ("picker",),
     "Label": ("class-picker", "zoom", "outbox", "grid", "auto-accept", "desk-keys"),
-    "Parts": ("picker", "class-picker", "zoom", "class-view", "map", "changes"),
+    "Parts": (
+        "picker",
+        "class-picker",
+        "zoom",
+        "class-view",
+        "map",
+        "changes",
+        "scene",
+        "box-editor",
+    ),
     "People": (),
     "Model": (),
     "Export": (),

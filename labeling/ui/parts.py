@@ -14,14 +14,19 @@ _MOST_GROUPS, _A_GROUP = 100, 8
 
 @needs("add", saves=True)
 def add_photos(
-    call: Call, photos: list[Upload], label: str | None, unlabeled: bool
+    call: Call, photos: list[Upload], label: str | None, unlabeled: bool, tray: bool
 ) -> dict[str, object]:
     tree = as_tree(call, photos)
     if call.person is GUEST and not all(path.suffix.lower() in SUFFIXES for path in tree):
         raise UserError("a sandbox takes photos only; leave out archives and tables")
     require_room_for(call, list(tree.values()))
     summary = call.workspace.add(
-        tree, label=label, unlabeled=unlabeled, progress=call.progress, author=call.person.id
+        tree,
+        label=label,
+        unlabeled=unlabeled,
+        tray=tray,
+        progress=call.progress,
+        author=call.person.id,
     )
     return {"summary": str(summary), "skipped": summary.skipped}
 

@@ -8,7 +8,8 @@ from PIL import Image
 
 from ec_fewshot import PhotoError
 from ec_fewshot.folders import Tree, is_visible
-from ec_fewshot.photos import WORKING_SIDE, read_photo
+from ec_fewshot.photos import read_photo
+from ec_fewshot.trays.single import read_part
 from labeling.ui.sandboxes import GUEST, require_room
 from labeling.ui.site import Call
 
@@ -20,9 +21,11 @@ class Upload(TypedDict):
     """What the user calls it, with the folders below the one that they chose."""
 
 
-def read_upload(call: Call, photo: Upload, max_side: int = WORKING_SIDE) -> Image.Image:
+def read_upload(call: Call, photo: Upload, max_side: int | None = None) -> Image.Image:
+    """Return the whole photo at this size, or else the part as the model sees it."""
     try:
-        return read_photo(call.uploaded(photo["path"]), max_side)
+        file = call.uploaded(photo["path"])
+        return read_photo(file, max_side) if max_side else read_part(file)
     except PhotoError as error:
         raise PhotoError(photo["name"], error.cause) from None
 

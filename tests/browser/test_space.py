@@ -24,13 +24,14 @@ REPO = f"{USER}/parts"
 OAUTH_SECRET = "only for this test"
 ANYONE = {
     *("overview", "fate", "make_sandbox", "close_sandbox", "offer_photo", "sample_photo"),
-    *("classify_photo", "classify_photos", "preview", "compare"),
+    *("classify_photo", "classify_photos", "classify_tray", "preview", "compare"),
 }
 ANNOTATORS = ANYONE | {
     *("next_grid", "hold", "leave", "anticipate", "save_answers", "undo", "redo", "zoom"),
     *("audit_state", "teach", "add_photos", "add_class", "class_photos", "class_details"),
-    *("thumbnail", "embedding_map", "recent_actions", "near_duplicates"),
+    *("tray", "tray_photos", "thumbnail", "embedding_map", "recent_actions", "near_duplicates"),
 }
+REVIEWERS = ANNOTATORS | {"save_boxes"}
 
 
 class Space:
@@ -143,7 +144,8 @@ def test_every_endpoint_as_each_role_and_a_visitors_day(space, page, new_photos,
         return {name for name, error in errors.items() if "went wrong" in error}
 
     assert allowed(session(USER)) == HANDLERS.keys()
-    assert allowed(session("annotator-1")) == allowed(session("reviewer-1")) == ANNOTATORS
+    assert allowed(session("annotator-1")) == ANNOTATORS
+    assert allowed(session("reviewer-1")) == REVIEWERS
     strangers = [None, session("anyone"), session(USER, seconds=-1), session(USER, secret="other")]
     assert all(allowed(stranger) == ANYONE for stranger in strangers)
     assert allowed(session(USER), headers={"Sec-Fetch-Site": "cross-site"}) == ANYONE
@@ -178,7 +180,7 @@ def test_every_endpoint_as_each_role_and_a_visitors_day(space, page, new_photos,
     expect(view.locator(".neighbors")).to_have_count(0)
     page.get_by_role("button", name="sandbox").click()
     expect(page.locator(".banner")).to_contain_text("This is your sandbox")
-    assert allowed(None, sandbox=page.evaluate("sessionStorage['ecf-sandbox']")) == ANNOTATORS
+    assert allowed(None, sandbox=page.evaluate("sessionStorage['ecf-sandbox']")) == REVIEWERS
     view = open_tab(page, "Label")
     wait_for_grid(view)
     confirm_grid(view)

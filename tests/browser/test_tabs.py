@@ -3,10 +3,12 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from ec_fewshot.photos import photo_id
 from labeling.demo import render
+from labeling.demo.tray import render_tray
 from tests.browser.driving import choose, open_tab
 from tests.hub.stand_in import TOKEN
 from tests.samples import noise_photo
@@ -150,4 +152,49 @@ def test_the_command_line_works_while_the_page_is_served(owner, served, run, tmp
     )
     choose(view, "Choose photos", photo(tmp_path, "Diode 1N4007", 1))
     expect(view.locator("h2.label")).to_have_text("new")
+    served.workspace.erase([photo_id(file)])
+
+
+def test_a_tray_is_counted_added_and_its_boxes_edited(owner, served, tmp_path):
+    picture, _ = render_tray(["LED red", "DIP-8 NE555"] * 2, seed=0)
+    picture.save(file := tmp_path / "tray.jpg", quality=92)
+    view = open_tab(owner, "Classify")
+    view.get_by_label("A tray").check()
+    choose(view, "Choose photos", file)
+    expect(view.locator(".box")).to_have_count(4)
+    with owner.expect_download() as download:
+        view.get_by_role("button", name="Download the counts").click()
+    rows = csv.DictReader(Path(download.value.path()).read_text("utf-8-sig").splitlines())
+    assert {row["label"]: row["count"] for row in rows} == {"DIP-8 NE555": "2", "LED red": "2"}
+
+    view = open_tab(owner, "Parts")
+    view.get_by_label("Trays: find").check()
+    choose(view, "Choose photos", file)
+    expect(view).to_contain_text("1 added; 4 parts in them")
+    view.get_by_role("button", name="Trays").click()
+    view.get_by_alt_text("A tray").click()
+    expect(view.locator(".box")).to_have_count(4)
+    before = served.workspace.trays.boxes(photo_id(file))[2]
+    view.locator(".scene").scroll_into_view_if_needed()
+    frame = view.locator(".scene").bounding_box()
+    scale = frame["width"] / picture.width
+
+    def drag(start, end):
+        for (x, y), then in [(start, owner.mouse.down), (end, owner.mouse.up)]:
+            owner.mouse.move(frame["x"] + x * scale, frame["y"] + y * scale, steps=3)
+            then()
+
+    drag((1200, 700), (1500, 1000))
+    drag((x := before[0].box.x0 + 30, y := before[0].box.y0 + 30), (x + 50, y))
+    view.get_by_label("Class of the selected box").fill("LED red")
+    owner.keyboard.press("Enter")
+    view.locator(".box").nth(1).click()
+    owner.keyboard.press("Delete")
+    view.get_by_role("button", name="Save the boxes").click()
+    expect(view).to_contain_text("Saved 4 boxes")
+    after = served.workspace.trays.boxes(photo_id(file))[2]
+    [moved] = [each.box for each in after if each.label == "LED red"]
+    assert moved.x0 == pytest.approx(before[0].box.x0 + 50, abs=4)
+    assert any(each.box == pytest.approx((1200, 700, 1500, 1000), abs=4) for each in after)
+    assert served.workspace.items_of("", state="aside") == [before[1].item_id]
     served.workspace.erase([photo_id(file)])

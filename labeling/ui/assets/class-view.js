@@ -2,7 +2,7 @@
 
 const PAGE = 60;
 
-async function classView(name, status, { onBack, onChange }) {
+async function classView(name, status, { onBack, onChange, onBoxes }) {
   const { accepted, class_ids } = await call("class_details", { name });
   const classIds = new Map(class_ids);
   const size = name ? overview.status.classes[name] : overview.status.set_aside;
@@ -52,7 +52,7 @@ async function classView(name, status, { onBack, onChange }) {
   }, label ? `moved ${count(ids.length, "photo")} to ${label}.` : `set ${count(ids.length, "photo")} aside.`, name));
 
   const erase = onChosen(async (item_ids) => {
-    if (!confirm(`Erase ${count(item_ids.length, "photo")} for good? This cannot be undone.`)) return;
+    if (!confirm(`Erase ${count(item_ids.length, "photo")} for good? A part of a tray takes the whole photo with it. This cannot be undone.`)) return;
     await call("erase_photos", { item_ids });
     await onChange(name);
     status.done(`Erased ${count(item_ids.length, "photo")}.`);
@@ -69,7 +69,8 @@ async function classView(name, status, { onBack, onChange }) {
       button("Delete the class", () => edit("delete_class", { name }, `deleted ${name}. Its photos wait for a label.`))),
     size + accepted > 0 && el(".row.tools",
       may("review") && [classPicker("Move the selected to…", "Move", relabel), name && button("Set aside", () => relabel(null))],
-      may("label") && [button("Zoom", onChosen(([id]) => showOriginal(id))), button("More like it", onChosen(([id]) => askForLike(id)))],
+      may("label") && [button("Zoom", onChosen(([id]) => showOriginal(id))), button("Its boxes", onChosen(([id]) => onBoxes(id))),
+        button("More like it", onChosen(([id]) => askForLike(id)))],
       may("own") && button("Erase for good", erase)),
     shelves,
   ];

@@ -2,16 +2,37 @@ const status = notice();
 const intro = el("");
 const result = el(".stack");
 const batch = el(".stack");
+const isTray = el("input", { type: "checkbox", onchange: () => again() });
+const isFixed = el("input", { type: "checkbox", onchange: () => again() });
+const fixedCamera = el("label.row", { hidden: true }, isFixed, "The camera is where it was when teaching: size counts");
 let latest = 0;
+let lastPicked = null;
+
+function again() {
+  fixedCamera.hidden = !isTray.checked;
+  if (lastPicked) classify(lastPicked);
+}
 
 const classify = status.guard(async (picked) => {
   const turn = ++latest;
+  lastPicked = picked;
   fill(result);
   fill(batch);
   const { photos, failed } = await uploadAll(picked, status);
   if (turn !== latest) return;
-  await (picked.length === 1 ? showPhoto(photos[0]) : showTable(photos, failed));
+  await (isTray.checked ? showTrays(photos, failed) : picked.length === 1 ? showPhoto(photos[0]) : showTable(photos, failed));
 });
+
+async function showTrays(photos, failed) {
+  const turn = latest;
+  fill(batch, skippedList(failed));
+  for (const photo of photos) {
+    const shown = await status.call("Finding the parts", "classify_tray", { photo, fixed_camera: isFixed.checked })
+      .then((found) => trayResult(photo.name, found), (error) => skippedList({ [photo.name]: error.message }));
+    if (turn !== latest) return;
+    batch.append(shown);
+  }
+}
 
 async function showPhoto(photo) {
   const turn = ++latest;
@@ -68,8 +89,7 @@ async function showTable(photos, failed) {
   const turn = latest;
   const { rows, csv, skipped } = await status.call("Classifying", "classify_photos", { photos });
   if (turn !== latest) return;
-  // The byte-order mark makes Excel read the names as UTF-8.
-  const save = () => download(URL.createObjectURL(new Blob(["\ufeff", csv], { type: "text/csv" })), "predictions.csv");
+  const save = () => downloadCsv(csv, "predictions.csv");
   fill(batch, el(".card.stack",
     el(".row", el("h2.grow", count(rows.length, "photo")), button("Download CSV", save, "primary")),
     skippedList({ ...failed, ...skipped }),
@@ -79,18 +99,20 @@ async function showTable(photos, failed) {
     ]))));
 }
 
-const trySample = status.guard(async () => {
-  const blob = await (await fetch(await call("sample_photo"))).blob();
+const trySample = status.guard(async (tray) => {
+  fixedCamera.hidden = !(isTray.checked = tray);
+  const blob = await (await fetch(await call("sample_photo", { tray }))).blob();
   await classify(loose([new File([blob], "rendered-sample.jpg")]));
 });
 
 fill(root, intro, picker({ prompt: "Drop or paste one photo of a part, or several.", several: true, onPick: classify }),
+  el(".row.tools", el("label.row", isTray, "A tray: find and count the parts in each photo"), fixedCamera),
   status.node, result, batch);
 onPaste(classify);
 onShown(status.guard(async () => {
   await updateOverview();
   if (overview.is_demo) {
-    fill(intro, el(".row", "No photo at hand?", button("Try a rendered part", trySample)));
+    fill(intro, el(".row", "No photo at hand?", button("Try a rendered part", () => trySample(false)), button("Try a rendered tray", () => trySample(true))));
   } else {
     fill(intro, may("own") && overview.status.labeled === 0 && emptyState(
       "Start with two photos of each kind of part",

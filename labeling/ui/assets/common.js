@@ -234,3 +234,5 @@ function showDialog(...content) {
 }
 
 const download = (href, name) => el("a", { href, download: name }).click();
+// The byte-order mark makes Excel read the names as UTF-8.
+const downloadCsv = (csv, name) => download(URL.createObjectURL(new Blob(["\ufeff", csv], { type: "text/csv" })), name);

@@ -2,6 +2,8 @@ const FORMATS = [
   ["folders", "Class folders", "One folder a class. Works with nearly every tool, and can be added to a workspace again."],
   ["csv", "Photos and a table", "One folder of photos, and labels.csv for a spreadsheet."],
   ["hf", "Hugging Face dataset", "Parquet with the images inside. Unzip it, and load_dataset reads the folder."],
+  ["coco", "COCO boxes", "Trays whose parts are all labeled, for training a detector."],
+  ["yolo", "YOLO boxes", "The same trays, with a text file for each and data.yaml."],
   ["model", "Model", "The classifier without its photos, for Classifier.from_pretrained and ec-fewshot predict."],
 ];
 

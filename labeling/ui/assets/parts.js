@@ -2,6 +2,7 @@ const status = notice();
 const knownClasses = el("datalist", { id: `classes-${randomId()}` });
 const target = textField("Class of the new photos", { placeholder: "Type a class, or leave empty to label later", list: knownClasses.id });
 const ignoreFolders = el("input", { type: "checkbox" });
+const areTrays = el("input", { type: "checkbox" });
 const search = textField("Search the classes", { oninput: () => filterClasses() });
 const shelf = el(".stack");
 let openClass = null;
@@ -12,7 +13,7 @@ const add = status.guard(async (picked) => {
   if (label && folders.size > 1 && !confirm(`Put the photos of all these folders in the one class ${label}?`)) return;
   const { photos, failed } = await uploadAll(picked, status);
   const { summary, skipped } = await status.call("Adding", "add_photos",
-    { photos, label, unlabeled: label === null && ignoreFolders.checked });
+    { photos, label, unlabeled: label === null && ignoreFolders.checked, tray: areTrays.checked });
   // Or the next photos would land in this class unnoticed.
   target.value = "";
   await changed(openClass);
@@ -27,8 +28,9 @@ const addClass = status.guard(async (name) => {
 }, "Not saved:");
 
 const adding = el(".card.stack",
-  el(".row", el("h2", "Add photos"), el("span.field", target, knownClasses), el("label.row", ignoreFolders, "Ignore their labels")),
-  picker({ prompt: "Drop photos, class folders or zip files; or a CSV, Excel or Label Studio file together with its photos.", several: true, folders: true, onPick: add }));
+  el(".row", el("h2", "Add photos"), el("span.field", target, knownClasses), el("label.row", ignoreFolders, "Ignore their labels"),
+    el("label.row", areTrays, "Trays: find the parts in each photo")),
+  picker({ prompt: "Drop photos, class folders or zip files; or a table or a file of labels or boxes, together with its photos.", several: true, folders: true, onPick: add }));
 
 /** Show the workspace as it is now: one class, or else all of them. */
 async function changed(name = null) {
@@ -39,6 +41,8 @@ async function changed(name = null) {
 
 const subpage = (title, view) => status.guard(async () =>
   fill(shelf, el(".row", button("← All classes", status.guard(() => changed())), el("h2", title)), await view()));
+const showBoxes = (item_id) => subpage("Boxes", () => boxEditor(item_id, status, () => (announceChange(), showTrays())))();
+const showTrays = subpage("Trays", () => traysView(status, showBoxes));
 const showMap = subpage("Map", () => mapView(status));
 const showDuplicates = subpage("Near-duplicates", async () => {
   const { count: total, groups } = await status.call("Comparing", "near_duplicates");
@@ -60,7 +64,7 @@ function showClasses() {
   fill(shelf,
     el(".row", el("h2", count(names.length, "class", "classes")), el("span.field", search), el("span.grow"),
       unlabeled + conflicts > 0 && may("label") && button(`Label ${count(unlabeled + conflicts, "waiting photo")}`, () => goToTab("Label")),
-      may("label", "review") && [button("Map", showMap), button("Near-duplicates", showDuplicates)], button("Recent changes", showChanges),
+      may("label", "review") && [button("Trays", showTrays), button("Map", showMap), button("Near-duplicates", showDuplicates)], button("Recent changes", showChanges),
       may("add") && textForm("New class name", "Add class", addClass)),
     names.length === 0 && el("p.muted", "Type a class name above and add two photos of that part. Repeat for each kind."),
     el(".classes", names.map((name) => classCard(name, classes[name])), set_aside > 0 && classCard("", set_aside)));
@@ -87,7 +91,7 @@ function classCard(name, size) {
 }
 
 async function showClass(name) {
-  fill(shelf, await classView(name, status, { onBack: status.guard(() => changed()), onChange: changed }));
+  fill(shelf, await classView(name, status, { onBack: status.guard(() => changed()), onChange: changed, onBoxes: showBoxes }));
   target.value = openClass = name;
 }
 

@@ -1,0 +1,31 @@
+"""The frozen generalist's view of a whole scene, patch by patch."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+
+from ec_fewshot.device import runtime
+from ec_fewshot.networks.generalist import MODEL, pretrained_transformer
+from ec_fewshot.networks.pixels import normalize
+
+_PATCHES, _PATCH_SIDE = 1296, 14
+KEY = f"{MODEL}-{_PATCHES}-patches"
+
+
+def patch_features(picture: Image.Image) -> np.ndarray:
+    """Return (rows, columns, width) features, in float16."""
+    scale = (_PATCHES / (picture.width * picture.height)) ** 0.5
+    columns, rows = (max(2, round(side * scale)) for side in picture.size)
+    resized = picture.resize((columns * _PATCH_SIDE, rows * _PATCH_SIDE))
+    pixels = torch.from_numpy(np.array(resized)).permute(2, 0, 1)[None].to(runtime().device)
+    with torch.inference_mode():
+        tokens = _network().forward_features(normalize(pixels).to(runtime().dtype))
+    return tokens[0, -rows * columns :].reshape(rows, columns, -1).half().cpu().numpy()
+
+
+@cache
+def _network() -> Any:
+    return runtime().place(pretrained_transformer(dynamic_img_size=True)).eval().to(runtime().dtype)
