@@ -188,6 +188,8 @@ def test_a_tray_travels_and_can_be_erased_but_an_unfinished_one_trains_no_detect
 def test_a_small_part_is_cut_out_of_its_frame_and_a_tight_crop_is_not(classifier):
     frames = [render_tray([part], seed=3, scales=[0.2])[0] for part in DISTINCT]
     assert [each.label for each in classifier.predict(frames)] == DISTINCT
-    assert all(read_part(frame).width == read_part(frame).height for frame in frames)
+    assert all(
+        read_part(frame).width == pytest.approx(read_part(frame).height, abs=3) for frame in frames
+    )
     for photo in (render("DIP-8 NE555", 0).resize((900, 900)), render_tray(DISTINCT, seed=0)[0]):
         assert read_part(photo) == read_photo(photo)

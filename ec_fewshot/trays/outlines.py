@@ -1,10 +1,13 @@
 """Finding what lies on a plain ground, with no training: by its color, and by its sharp edges."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 from PIL import Image
 
-from ec_fewshot.trays.boxes import as_boxes
+from ec_fewshot.trays.boxes import areas, as_boxes, nestings
 
 SIDE = 1280
 """A photo is searched at this size or less, and the lengths below are in those pixels."""
@@ -13,12 +16,14 @@ _LIGHTNESS_WEIGHT = 0.5
 """Shadows change lightness, and hardly color."""
 _CLEAR, _LEAST_CONTRAST, _FAINT = 14.0, 7.0, 2.0
 """Differences from the ground in CIELAB: enough anywhere, for a part, and beside an edge."""
+_MOST_NEEDED = 10.0
 _EDGE = 2.2
-_SHARP = 1.6
-"""Times the weakest edge. Glare and shadows have softer outlines."""
+_SHARP_RIM, _SHARP_INSIDE = 1.6, 2.5
+"""Times the weakest edge. Glare and shadows have neither."""
 _THINNEST, _SHORTEST = 3, 14
-_GAP = 14
-"""A scrap this near a part is a piece of its lead."""
+_GAP, _WIRE_TO_BODY = 12, 0.7
+"""A wire or a scrap this near a thicker part is its lead."""
+_GROOVE = 4
 _NECKS = (2, 3, 5, 7, 10)
 _MARGIN = np.array([-2, -2, 2, 2])
 _TO_BYTES = np.array([2.55, 1, 1], np.float32), np.array([0, 128, 128], np.float32)
@@ -35,43 +40,96 @@ class Outlines:
         self._edges = detail / max(_EDGE, 5 * float(np.median(detail[::4, ::4])))
         near_edge = cv2.dilate((self._edges > 1).view(np.uint8), _disk(2)) > 0
         # Blur spreads a part's color past its outline, so beside one it takes more to count.
-        least = np.maximum(_FAINT, 0.3 * cv2.dilate(self._difference, _disk(3)))
+        least = (0.3 * cv2.dilate(self._difference, _disk(3))).clip(_FAINT, _MOST_NEEDED)
         self.mask = (self._difference > least) & (near_edge | (self._difference > _CLEAR))
         """All that is not ground."""
 
     def boxes(self) -> np.ndarray:
         """Return a box for each thing that lies wholly in the picture."""
-        mask, rim = self.mask.view(np.uint8), cv2.dilate(self._edges, _disk(2))
-        parts, scraps = [], []
-        # Every level, since a tray's own rim may run around all the parts.
-        _, things, stats, _ = cv2.connectedComponentsWithStats(mask)
-        filled_in = np.zeros(mask.shape, bool)
-        for number in np.argsort(-stats[1:, 2] * stats[1:, 3]) + 1:
-            x, y, width, height = stats[number, :4]
+        shapes = sorted(self._shapes(), key=lambda shape: -shape.depth)
+        parts: list[_Shape] = []
+        owners = np.full(self.mask.shape, -1, np.int32)
+        for shape in shapes:
+            near = _around(owners, shape.points, _GAP if shape.is_wire or not shape.is_solid else 0)
+            if near.size and shape.depth < _WIRE_TO_BODY * parts[near[0]].depth:
+                owner = int(near[0])
+                parts[owner].points = np.concatenate([parts[owner].points, shape.points])
+            elif shape.is_solid and owners[tuple(shape.points[0, ::-1])] < 0:
+                owner = len(parts)
+                parts.append(shape)
+            else:
+                continue
+            if shape.is_solid or shape.is_wire:  # or specks would chain across the ground
+                owners[tuple(shape.points.T[::-1])] = owner
+        corners = [[*each.points.min(axis=0), *each.points.max(axis=0) + 1] for each in parts]
+        boxes = as_boxes(corners) + _MARGIN
+        # A piece that a groove parts from its body lies wholly in that body's box.
+        is_piece = (nestings(boxes, boxes) > 0.97) & (areas(boxes)[:, None] < areas(boxes))
+        for piece, body in np.argwhere(is_piece):
+            is_piece[piece, body] = _gap(parts[piece].points, parts[body].points) <= _GROOVE
+        return boxes[~is_piece.any(axis=1)]
+
+    def _shapes(self) -> Iterator["_Shape"]:
+        rim, (rows, columns) = cv2.dilate(self._edges, _disk(2)), self.mask.shape
+        # Not only the outermost, since a tray's own rim may run around all the parts.
+        _, things, stats, _ = cv2.connectedComponentsWithStats(self.mask.view(np.uint8))
+        for number, (x, y, width, height, area) in enumerate(stats[1:], 1):
+            is_cut_off = min(x, y) == 0 or x + width == columns or y + height == rows
+            is_frame = width * height > self.mask.size / 4 and area < width * height / 5
+            if max(width, height) < 10 or is_cut_off or is_frame:
+                continue
             window = np.s_[y : y + height, x : x + width]
-            is_cut_off = min(x, y) == 0 or x + width == mask.shape[1] or y + height == len(mask)
-            if max(width, height) < 10 or is_cut_off or width * height > mask.size / 2:
-                continue
-            own = things[window] == number
-            if filled_in[window][own].any():
-                continue
-            [outline], _ = cv2.findContours(
-                own.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
+            own = (things[window] == number).view(np.uint8)
+            [outline], _ = cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+            filled = cv2.drawContours(own, [outline], 0, (1,), cv2.FILLED) > 0
+            depth = cv2.distanceTransform(np.pad(own, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
+            is_sharp = (
+                np.median(rim[window][outline[:, 0, 1], outline[:, 0, 0]]) > _SHARP_RIM
+                or np.quantile(self._edges[window][filled], 0.9) > _SHARP_INSIDE
             )
-            filled = cv2.drawContours(np.zeros(own.shape, np.uint8), [outline], 0, (1,), cv2.FILLED)
-            depth = cv2.distanceTransform(np.pad(filled, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-            if (
-                depth.max() >= _THINNEST
+            is_solid = bool(
+                is_sharp
+                and depth.max() >= _THINNEST
                 and max(width, height) >= _SHORTEST
-                and np.median(rim[window][outline[:, 0, 1], outline[:, 0, 0]]) > _SHARP
-                and np.quantile(self._difference[window][filled > 0], 0.9) > _LEAST_CONTRAST
-            ):
-                filled_in[window] |= filled > 0
-                parts += [np.add(points, (x, y)) for points in _apart(depth)]
-            elif depth.max() <= _THINNEST + 1:
-                scraps.append(np.add(outline[:, 0], (x, y)))
-        parts = _with_scraps(parts, scraps)
-        return as_boxes([[*each.min(axis=0), *each.max(axis=0) + 1] for each in parts]) + _MARGIN
+                and np.quantile(self._difference[window][filled], 0.9) > _LEAST_CONTRAST
+            )
+            for piece in _apart(depth, self._difference[window] > _CLEAR):
+                deepest = float(depth[piece].max())
+                # A wire is long, and about as thick all along. A resistor has a bulge.
+                is_wire = piece.sum() > 10 * deepest**2 and deepest < 2.4 * depth[piece].mean()
+                if is_solid or deepest <= _THINNEST + 1:
+                    points = np.add(np.argwhere(piece)[:, ::-1], (x, y))
+                    yield _Shape(points, deepest, is_solid, bool(is_wire))
+
+
+@dataclass
+class _Shape:
+    points: np.ndarray
+    """(n, 2) as x, y."""
+    depth: float
+    """The radius of the largest disk that fits in it."""
+    is_solid: bool
+    """Whether it could be a part by itself."""
+    is_wire: bool
+
+
+def _around(owners: np.ndarray, points: np.ndarray, reach: int) -> np.ndarray:
+    """Return the part that these points lie in, or else the nearest within reach, if any."""
+    start = (points.min(axis=0) - reach).clip(min=0)
+    (x0, y0), (x1, y1) = start, points.max(axis=0) + reach + 1
+    window = owners[y0:y1, x0:x1]
+    if not (taken := window >= 0).any():
+        return window[taken]
+    away = np.ones(window.shape, np.uint8)
+    away[tuple((points - start).T[::-1])] = 0
+    distances = cv2.distanceTransform(away, cv2.DIST_L2, 3)[taken]
+    return window[taken][[distances.argmin()] if distances.min() <= reach else []]
+
+
+def _gap(first: np.ndarray, second: np.ndarray) -> float:
+    from scipy.spatial import KDTree
+
+    return float(KDTree(second).query(first, distance_upper_bound=2 * _GROOVE)[0].min())
 
 
 def _ground(lab: np.ndarray) -> np.ndarray:
@@ -84,34 +142,19 @@ def _ground(lab: np.ndarray) -> np.ndarray:
     return cv2.resize((smooth - shift) / scale, (width, height))
 
 
-def _apart(depth: np.ndarray) -> list[np.ndarray]:
-    """Return the points of each part in a shape. Those that touch meet at a narrow neck."""
+def _apart(depth: np.ndarray, is_clear: np.ndarray) -> list[np.ndarray]:
+    """Return a mask of each part in a shape. Those that touch meet at a narrow neck."""
     bodies: list[np.ndarray] = []
     for neck in _NECKS:
         _, pieces = cv2.connectedComponents((depth > neck).view(np.uint8))
-        deep = np.unique(pieces[depth >= max(7, 2.3 * neck)])
+        deep = np.unique(pieces[depth >= max(7, 2.3 * neck)]).tolist()
+        # Two leads and their shadow are thick as well, but faint.
+        deep = [number for number in deep if is_clear[pieces == number].mean() > 0.6]
         if len(deep) > max(1, len(bodies)):
             bodies = [pieces == number for number in deep]
     distances = [cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, 3) for body in bodies]
     nearest = np.argmin(distances, axis=0) if bodies else 0
-    return [np.argwhere((depth > 0) & (nearest == n))[:, ::-1] for n in range(max(1, len(bodies)))]
-
-
-def _with_scraps(parts: list[np.ndarray], scraps: list[np.ndarray]) -> list[np.ndarray]:
-    """A shiny lead comes out in pieces."""
-    if not (parts and scraps):
-        return parts
-    from scipy.spatial import KDTree
-
-    samples = [points[::3] for points in parts]
-    owners = np.repeat(np.arange(len(parts)), list(map(len, samples)))
-    tree = KDTree(np.concatenate(samples))
-    for scrap in scraps:
-        distances, rows = tree.query(scrap, distance_upper_bound=_GAP)
-        if np.isfinite(distances.min()):
-            owner = owners[rows[distances.argmin()]]
-            parts[owner] = np.concatenate([parts[owner], scrap])
-    return parts
+    return [(depth > 0) & (nearest == n) for n in range(max(1, len(bodies)))]
 
 
 def _length(lab: np.ndarray, lightness_weight: float) -> np.ndarray:

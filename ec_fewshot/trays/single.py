@@ -9,32 +9,37 @@ _LARGEST_PART = 0.45
 """Of the frame's longer side."""
 _PLAIN = 0.003
 """The share of the frame, outside the part, that may be anything but ground."""
+_CLOSER_SIDE = 1024
 _FILL = 0.25
 """A part that spans s of the frame spans s to this power of its cut, so that size still shows."""
 
 
 def read_part(photo: Photo) -> Image.Image:
     picture = read_photo(photo)
-    if max(picture.size) < WORKING_SIDE or not (window := _window(picture)):  # a crop already
+    if max(picture.size) < WORKING_SIDE:  # a crop already
         return picture
-    zoom = WORKING_SIDE / max(window.x1 - window.x0, window.y1 - window.y0)
-    larger = read_photo(photo, round(zoom * WORKING_SIDE))
-    return cut(larger, Box(*(round(at * larger.width / picture.width) for at in window)))
-
-
-def _window(picture: Image.Image) -> Box | None:
     from ec_fewshot.trays.outlines import Outlines  # OpenCV
 
     outlines = Outlines(picture)
-    if outlines.mask.mean() > _LARGEST_PART**2 * 1.5 or not len(boxes := outlines.boxes()):
+    if 0 < outlines.mask.mean() < _PLAIN:  # a speck at this size
+        outlines = Outlines(read_photo(photo, _CLOSER_SIDE))
+    if outlines.mask.mean() > 1.5 * _LARGEST_PART**2:
+        return picture
+    if not (window := _window(outlines.boxes(), outlines.mask)):
+        return picture
+    zoom = max(outlines.mask.shape) / max(window.width, window.height)
+    larger = read_photo(photo, round(zoom * WORKING_SIDE))
+    return cut(larger, Box(*(round(at * larger.height / len(outlines.mask)) for at in window)))
+
+
+def _window(boxes: np.ndarray, mask: np.ndarray) -> Box | None:
+    if not len(boxes):
         return None
     # One part may come out in pieces, so all of them have to lie close together.
     start, end = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
-    span = (end - start).max() / max(picture.size)
-    half = max(picture.size) * span ** (1 - _FILL) / 2
+    span = (end - start).max() / max(mask.shape)
+    half = max(mask.shape) * span ** (1 - _FILL) / 2
     corners = np.concatenate([(start + end) / 2 - half, (start + end) / 2 + half])
-    window = Box(*corners.clip(0, np.tile(picture.size, 2)).astype(int).tolist())
-    outside = (
-        outlines.mask.sum() - outlines.mask[window.y0 : window.y1, window.x0 : window.x1].sum()
-    )
-    return window if span < _LARGEST_PART and outside < _PLAIN * outlines.mask.size else None
+    window = Box(*corners.clip(0, mask.shape[::-1] * 2).astype(int).tolist())
+    outside = mask.sum() - mask[window.y0 : window.y1, window.x0 : window.x1].sum()
+    return window if span < _LARGEST_PART and outside < _PLAIN * mask.size else None

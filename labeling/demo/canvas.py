@@ -1,6 +1,7 @@
 """A small relief renderer: parts are drawn as color and height, then posed and lit."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFilter, ImageFont
@@ -52,9 +53,7 @@ class Canvas:
         ImageDraw.Draw(mask).text(at, words, 255, ImageFont.load_default(size), anchor="mm")
         self._tint(np.asarray(mask.rotate(turn, center=at)) > 90, color)
 
-    def cutout(
-        self, angle: float, light: np.ndarray, shift: tuple[float, ...] = (0, 0)
-    ) -> np.ndarray:
+    def cutout(self, angle: float, light: np.ndarray, shift: Any = None) -> np.ndarray:
         """Return the part, posed and lit, as color and cover, from 0 to 255."""
         color, height = (
             Image.fromarray(layer).rotate(angle, Image.Resampling.BILINEAR, translate=shift)
