@@ -50,7 +50,7 @@ class Outlines:
         parts: list[_Shape] = []
         owners = np.full(self.mask.shape, -1, np.int32)
         for shape in shapes:
-            near = _around(owners, shape.points, _GAP if shape.is_wire or not shape.is_solid else 0)
+            near = _around(owners, shape.points, shape.reach)
             if near.size and shape.depth < _WIRE_TO_BODY * parts[near[0]].depth:
                 owner = int(near[0])
                 parts[owner].points = np.concatenate([parts[owner].points, shape.points])
@@ -99,7 +99,9 @@ class Outlines:
                 is_wire = piece.sum() > 10 * deepest**2 and deepest < 2.4 * depth[piece].mean()
                 if is_solid or deepest <= _THINNEST + 1:
                     points = np.add(np.argwhere(piece)[:, ::-1], (x, y))
-                    yield _Shape(points, deepest, is_solid, bool(is_wire))
+                    is_faint = (self._difference[window][piece] > _CLEAR).mean() < 0.5
+                    reach = _GAP if is_wire or not is_solid else 2 * _GROOVE if is_faint else 0
+                    yield _Shape(points, deepest, is_solid, bool(is_wire), reach)
 
 
 @dataclass
@@ -111,6 +113,8 @@ class _Shape:
     is_solid: bool
     """Whether it could be a part by itself."""
     is_wire: bool
+    reach: int
+    """How near a thicker part it has to be to belong to it."""
 
 
 def _around(owners: np.ndarray, points: np.ndarray, reach: int) -> np.ndarray:

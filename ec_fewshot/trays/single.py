@@ -10,7 +10,7 @@ _LARGEST_PART = 0.45
 _PLAIN = 0.003
 """The share of the frame, outside the part, that may be anything but ground."""
 _CLOSER_SIDE = 1024
-_FILL = 0.25
+_FILL = 0.15
 """A part that spans s of the frame spans s to this power of its cut, so that size still shows."""
 
 

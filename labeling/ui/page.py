@@ -1,12 +1,12 @@
 """The page's frame: the header, and one tab for each script."""
 
+from importlib import import_module
 from importlib.resources import files
 from typing import cast
 
 import gradio as gr
 from starlette.requests import Request
 
-# Importing a tab's module registers its handlers.
 from labeling.ui.api import add_endpoints
 from labeling.ui.site import Site
 
@@ -30,6 +30,9 @@ _TABS = {
     "Publish": (),
 }
 """Title -> the scripts that come between common.js and the tab's own."""
+for _module in ("header", "trays", *map(str.lower, _TABS)):
+    import_module(f"{__package__}.{_module}")  # registers its handlers
+
 _UPLOAD_SECONDS = 24 * 3600
 
 THEME = gr.themes.Base(

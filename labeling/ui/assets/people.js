@@ -53,7 +53,7 @@ async function refresh() {
       el(".card.stack", el("h2", "Invite someone"), boxes.node, textForm("Their name", "Invite", inviteNew),
         !is_reachable && el("p.muted", "Other devices cannot connect yet. Start the server with --lan.")),
       el(".card.stack", el("h2", "Second opinions"),
-        el("label.row", typed, "% of the labels go to a second person, who does not see the first answer."),
+        el("label", typed, " % of the labels go to a second person, who does not see the first answer."),
         el("p.agreement", agreement.photos > 0 ? `They agreed on ${agreed(agreement)}.` : "None has been given yet.",
           overview.status.conflicts > 0 && ` To settle in the Label tab: ${count(overview.status.conflicts, "disagreement")}.`))),
     el(".card", table(["Name", "Rights", "Photos labeled", "Agreed with others", ""], people.map(row))));
