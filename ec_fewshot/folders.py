@@ -6,10 +6,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from ec_fewshot.errors import UserError
-from ec_fewshot.manifest import MANIFEST_FILE, Manifest, is_guess_list, read_guesses
+from ec_fewshot.manifest import MANIFEST_FILE, Guesses, Manifest, is_guess_list
 from ec_fewshot.photos import is_picture, photo_id
 
 Tree = dict[PurePosixPath, Path]
@@ -84,18 +85,15 @@ def photos_in(tree: Tree, outer: Manifest | None = None) -> dict[PurePosixPath, 
     """Return a tree's photos, labeled by their folders. One that a model filed has no label."""
     paths = [path for path in sorted(tree) if is_picture(tree[path], path.suffix)]
     layout = _Layout(tree, paths, outer or Manifest())
-    guesses: dict[PurePosixPath, set[str]] = defaultdict(set)
-    for path, file in tree.items():
-        if is_guess_list(path.name):
-            guesses[path.parent] |= read_guesses(file)
+    lists = [path for path in tree if is_guess_list(path.name)]
+    guesses = cache(lambda folder: Guesses(tree[path] for path in lists if path.parent == folder))
     found = {}
     for path in paths:
         names, manifest = layout.of(path.parent)
         label = "/".join(filter(None, names)) or None
         if sample := _TEACHABLE_MACHINE.fullmatch(str(path)):
             label = clean_name(sample[1])
-        marks = guesses.get(path.parent)
-        is_guessed = bool(marks and (path.name in marks or photo_id(tree[path]) in marks))
+        is_guessed = guesses(path.parent).hold(path.name, tree[path])
         found[path] = FoundPhoto(
             tree[path], None if is_guessed else label, manifest, is_guessed=is_guessed
         )

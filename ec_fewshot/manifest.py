@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ec_fewshot.errors import UserError
-from ec_fewshot.photos import content_id
+from ec_fewshot.photos import content_id, photo_id
 
 MANIFEST_FILE = "ec-fewshot-export.json"
 _GUESSES = "ec-fewshot-guesses-"
@@ -61,7 +61,18 @@ def is_guess_list(name: str) -> bool:
     return name.startswith(_GUESSES)
 
 
-def read_guesses(file: Path) -> set[str]:
-    """Return the hashes and the file names."""
-    lines = file.read_text(encoding="utf-8", errors="replace").splitlines()
-    return {part for line in lines[1:] for part in line.split(" ", 1)}
+class Guesses:
+    """The photos in one folder that a model filed."""
+
+    def __init__(self, lists: Iterable[Path]) -> None:
+        texts = (file.read_text(encoding="utf-8", errors="replace") for file in lists)
+        self._marks = {
+            p for text in texts for line in text.splitlines()[1:] for p in line.split(" ", 1)
+        }
+
+    @classmethod
+    def on_disk(cls, folder: Path) -> "Guesses":
+        return cls(folder.glob(f"{_GUESSES}*"))
+
+    def hold(self, name: str, file: Path) -> bool:
+        return bool(self._marks) and (name in self._marks or photo_id(file) in self._marks)

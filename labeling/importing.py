@@ -17,7 +17,7 @@ from ec_fewshot.reading import read_in_chunks
 from labeling.sources import Found, Source, opened
 from labeling.store import Store
 from labeling.store.actions import OWNER
-from labeling.store.boxes import add_box, mark_as_boxed, retire_whole
+from labeling.store.boxes import enter_boxes
 from labeling.store.classes import checked_name
 from labeling.store.database import new_id
 from labeling.store.labels import Answer
@@ -119,6 +119,8 @@ def import_photos(
 
 def import_one(store: Store, photo: FoundPhoto) -> str:
     id = _keep(store, photo)
+    if store.boxes.is_tray(id):
+        raise UserError("that photo is here as a tray; label its parts instead")
     with store.database.transaction() as connection:
         _register(store, connection, photo, id, is_tray=False)
     return id
@@ -164,12 +166,13 @@ def _parts(store: Store, photo: FoundPhoto, id: str, find: _Find | None) -> _Par
     if photo.boxes is not None:
         size = upright_size(photo.file)
         labels = (None if photo.is_guessed else given.label or None for given in photo.boxes)
-        boxes = (_in_pixels(given, size) for given in photo.boxes)
-        return [
-            pair for pair in zip(boxes, labels, strict=True) if pair[0].width > 0 < pair[0].height
-        ]
-    if store.boxes.is_tray(id):
-        return []  # the finder has learned since, and would find other boxes
+        boxes = [_in_pixels(given, size) for given in photo.boxes]
+        if not all(box.width > 0 < box.height for box in boxes):
+            raise UserError("one of its boxes is empty or outside the photo; export them again")
+        return list(zip(boxes, labels, strict=True))
+    if store.boxes.is_tray(id):  # the finder has learned since, and would find other boxes
+        waiting = [each.box for each in store.boxes.of(id) if each.state is None]
+        return [(box, photo.label) for box in waiting] if find and photo.label else []
     if not find:
         return None
     if not (found := find(photo.file)):
@@ -193,7 +196,6 @@ def _enter_parts(
     """Return the photo's items with their labels."""
     if parts is None:
         return [(id, photo.label)]
-    retire_whole(connection, id, author)
-    if photo.boxes is not None:
-        mark_as_boxed(connection, id)
-    return [(add_box(connection, id, box), label) for box, label in parts]
+    boxes = [box for box, _ in parts]
+    ids, inherited = enter_boxes(connection, id, boxes, photo.boxes is not None, author)
+    return [(item, label or inherited) for item, (_, label) in zip(ids, parts, strict=True)]

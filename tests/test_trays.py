@@ -193,3 +193,37 @@ def test_a_small_part_is_cut_out_of_its_frame_and_a_tight_crop_is_not(classifier
     )
     for photo in (render("DIP-8 NE555", 0).resize((900, 900)), render_tray(DISTINCT, seed=0)[0]):
         assert read_part(photo) == read_photo(photo)
+
+
+def test_boxes_neither_lose_a_label_nor_double_nor_pass_off_a_guess(empty_workspace, tmp_path):
+    workspace, first, second = empty_workspace, *BOXES
+    workspace.add(file := noise_photo(tmp_path / "a.png", 0), label="LED")
+    workspace.trays.edit(id := photo_id(file), [])
+    assert workspace.items_of("LED") == [id]
+    workspace.trays.edit(id, [Boxed(first)])
+    workspace.trays.edit(id, [Boxed(second)])
+    assert boxes_in(workspace, file) == {first: "LED", second: None}
+
+    stale = workspace.trays.boxes(id)[2]
+    workspace.label([Answer(stale[0].item_id, "newer"), Answer(stale[1].item_id, "guess", "model")])
+    moved = second._replace(x1=31)
+    workspace.trays.edit(
+        id, [Boxed(first, None, stale[0].item_id), Boxed(moved, None, stale[1].item_id)]
+    )
+    workspace.export(tmp_path / "out", "coco", auto_accepted=True)
+    workspace.add(tmp_path / "out")
+    assert boxes_in(workspace, file) == {first: "newer", moved: "guess"}
+    assert (workspace.status().labeled, workspace.status().auto_accepted) == (1, 1)
+    other = Workspace(tmp_path / "other", create=True)
+    assert (other.add(tmp_path / "out" / "annotations.json").parts, other.status().labeled) == (
+        2,
+        0,
+    )
+
+
+def test_a_detectors_boxes_and_stray_folders_name_no_class(empty_workspace, tmp_path):
+    noise_photo(tmp_path / "in" / "images" / "a.png", 0)
+    noise_photo(tmp_path / "in" / "runs" / "plot.png", 1)
+    (tmp_path / "in" / "images" / "a.txt").write_text("0 0.5 0.5 0.4 0.4 0.31")
+    assert empty_workspace.add(tmp_path / "in").parts == 1
+    assert empty_workspace.status().classes == {}

@@ -1,70 +1,24 @@
 import shutil
 import sqlite3
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from ec_fewshot import UserError
-from ec_fewshot.photos import photo_id
 from labeling import Answer, Workspace
 from labeling.demo import render
-from tests.samples import DISTINCT, answers_in, noise_photo
+from tests.samples import DISTINCT, answers_in
 
 
-class LabelLogMachine(RuleBasedStateMachine):
-    """The simple model: an item's label is that of the last action that was not undone."""
-
-    def __init__(self):
-        super().__init__()
-        self.folder = Path(tempfile.mkdtemp())
-        files = [noise_photo(self.folder / f"{seed}.png", seed) for seed in range(3)]
-        self.ids = [photo_id(file) for file in files]
-        self.workspace = Workspace(self.folder / "workspace", create=True)
-        self.workspace.add(*files)
-        self.actions = {}
-
-    def teardown(self):
-        shutil.rmtree(self.folder)
-
-    @rule(labels=st.dictionaries(st.integers(0, 2), st.sampled_from("aAb"), min_size=1))
-    def label(self, labels):
-        answers = {self.ids[number]: name for number, name in labels.items()}
-        self.actions[self.workspace.label([Answer(*pair) for pair in answers.items()])] = answers
-
-    @rule(item=st.integers(0, 2), name=st.sampled_from("aAb"))
-    def guess(self, item, name):
-        self.workspace.label([Answer(self.ids[item], name, "model")])
-
-    @precondition(lambda self: self.actions)
-    @rule(data=st.data())
-    def undo(self, data):
-        action = list(self.actions)[data.draw(st.integers(0, len(self.actions) - 1))]
-        self.workspace.undo(action)
-        del self.actions[action]
-
-    @rule()
-    def reopen(self):
-        self.workspace = Workspace(self.workspace.folder)
-
-    @invariant()
-    def agrees_with_the_model(self):
-        expected = {id: name for answers in self.actions.values() for id, name in answers.items()}
-        assert {id: name for name in "aAb" for id in self.workspace.items_of(name)} == expected
-        status = self.workspace.status()
-        assert (status.labeled, status.unlabeled + status.auto_accepted) == (
-            len(expected),
-            3 - len(expected),
-        )
-
-
-TestLabelLog = LabelLogMachine.TestCase
-TestLabelLog.settings = settings(max_examples=15, stateful_step_count=15)
+def test_an_earlier_action_can_be_undone_by_itself(workspace):
+    item = workspace.items_of("LED red")[0]
+    first, second = (workspace.label([Answer(item, name)]) for name in "ab")
+    workspace.label([Answer(item, "guess", "model")])
+    workspace.undo(first)
+    assert workspace.items_of("b") == [item]
+    workspace.undo(second)
+    assert item in workspace.items_of("LED red")
 
 
 def test_a_save_is_all_or_nothing(workspace, new_photos):

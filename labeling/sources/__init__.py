@@ -71,7 +71,9 @@ class _Reader:
         path = existing(source)
         name, suffix = str(path), path.suffix.lower()
         if path.is_dir():
-            self._tree(list_files(path), name, Manifest.around(path))
+            self._tree(
+                detections.with_names_above(list_files(path), path), name, Manifest.around(path)
+            )
         elif suffix in archives.SUFFIXES:
             self._archive(path, name)
         elif suffix in READERS:
@@ -127,9 +129,10 @@ class _Reader:
         # Where a list says what the photos are, a folder that it has no class for is none.
         classes = {photo.label for photo in self.found.photos[first_listed:]}
         filed = {path.parent for path, photo in photos.items() if photo.file in listed}
+        has_boxes = any(photo.boxes for photo in self.found.photos[first_listed:])
         self.found.photos += [
             replace(photo, label=None)
-            if path.parent in filed and photo.label not in classes
+            if (has_boxes or path.parent in filed) and photo.label not in classes
             else photo
             for path, photo in photos.items()
             if photo.file not in listed
@@ -156,7 +159,7 @@ class _Reader:
         files = set()
         for entry in entries:
             try:
-                photo = finder.find(entry.file, folder)
+                photo = finder.find(entry.file, folder, entry.hints)
             except UserError as error:
                 self.found.skipped[f"{readable(name)}, {entry.place}"] = str(error)
             else:

@@ -2,15 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from os.path import isfile  # unlike Path's, it takes any text
 from pathlib import Path, PurePosixPath
 
 from ec_fewshot import UserError
 from ec_fewshot.folders import FoundPhoto, GivenBox, clean_name, list_files, photos_in
-from ec_fewshot.manifest import Manifest
+from ec_fewshot.manifest import Guesses, Manifest
 
 _Photos = Mapping[PurePosixPath, FoundPhoto]
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
@@ -30,6 +30,7 @@ class Entry:
     is_declared: bool = True
     """Whether the list calls this a label, and it is not just what stands beside the file."""
     boxes: tuple[GivenBox, ...] | None = None
+    hints: tuple[str, ...] = ()
 
 
 class Finder:
@@ -43,8 +44,14 @@ class Finder:
 
     @classmethod
     def on_disk(cls, folder: Path, manifest: Manifest) -> "Finder":
+        guesses = cache(Guesses.on_disk)
+
         def exact(path: PurePosixPath) -> FoundPhoto | None:
-            return FoundPhoto(folder / path, None, manifest) if isfile(folder / path) else None  # noqa: PTH113
+            if not isfile(file := folder / path):  # noqa: PTH113
+                return None
+            return FoundPhoto(
+                file, None, manifest, is_guessed=guesses(file.parent).hold(file.name, file)
+            )
 
         return cls(exact, lambda: photos_in(list_files(folder)))
 
@@ -53,8 +60,8 @@ class Finder:
         """A list in an archive or an upload can name nothing outside it."""
         return cls(photos.get, lambda: photos)
 
-    def find(self, written: str, folder: PurePosixPath) -> FoundPhoto:
-        """`folder` is where the list lies."""
+    def find(self, written: str, folder: PurePosixPath, hints: Sequence[str] = ()) -> FoundPhoto:
+        """`folder` is where the list lies. Among namesakes, one in a folder so hinted at wins."""
         if not written:
             raise UserError("it has a label, but names no file")
         path = PurePosixPath(written.replace("\\", "/"))
@@ -70,6 +77,8 @@ class Finder:
         best = [photo for (_, photo), n in zip(matches, shared, strict=True) if n == max(shared)]
         if matches and not max(shared) and clean_name(path.parent.name).casefold() in self._folders:
             best = []  # its folder is here, so a photo in another is a different one
+        if len(best) > 1:
+            best = [photo for at, photo in matches if any(h in hints for h in at.parts)] or best
         if len(best) > 1:
             raise UserError(
                 f"{len(best)} photos are called {path.name}; put their folders before it"

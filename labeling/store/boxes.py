@@ -4,12 +4,16 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ec_fewshot import UserError
 from ec_fewshot.photos import Box, content_id
+from ec_fewshot.trays.boxes import as_boxes, overlaps
 from labeling.store import actions
 from labeling.store.classes import REPLACED
 from labeling.store.database import Database, new_id
 from labeling.store.labels import Answer, append_answers
+from labeling.store.states import Origin
 
+_SAME_PART = 0.7
 _IN_USE = "coalesce(state, '') NOT IN ('replaced', 'erased')"
 
 
@@ -21,24 +25,56 @@ class Boxed:
     state: str | None = None
 
 
-def add_box(connection: sqlite3.Connection, photo_id: str, box: Box, salt: str = "") -> str:
+def enter_boxes(
+    connection: sqlite3.Connection,
+    photo_id: str,
+    boxes: Sequence[Box],
+    is_complete: bool,
+    author: str,
+) -> tuple[list[str], str | None]:
+    """Enter imported boxes. Returns their ids, and the label that the whole photo gave up."""
+    query = (
+        "SELECT id, x0, y0, x1, y1 FROM items LEFT JOIN states ON item_id = id "
+        f"WHERE photo_id = ? AND x0 IS NOT NULL AND {_IN_USE}"
+    )
+    rows = list(connection.execute(query, (photo_id,)))
+    known = overlaps(as_boxes(list(boxes)), as_boxes([row[1:] for row in rows]))
+    ids = [
+        rows[each.argmax()][0]
+        if each.max(initial=0) > _SAME_PART
+        else _add(connection, photo_id, box)
+        for box, each in zip(boxes, known, strict=True)
+    ]
+    return ids, _become_tray(connection, photo_id, bool(ids), is_complete, author)
+
+
+def _add(connection: sqlite3.Connection, photo_id: str, box: Box, salt: str = "") -> str:
     """The same box has the same id, so that importing it again adds nothing."""
     id = content_id(f"{photo_id} {list(box)}{salt}".encode())
+    if connection.execute("SELECT 1 FROM photos WHERE id = ?", (id,)).fetchone():
+        return _add(connection, photo_id, box, "again")  # its exported crop came first
     connection.execute(
         "INSERT OR IGNORE INTO items VALUES (?, ?, ?, ?, ?, ?)", (id, photo_id, *box)
     )
     return id
 
 
-def mark_as_boxed(connection: sqlite3.Connection, photo_id: str) -> None:
-    connection.execute("INSERT OR IGNORE INTO boxed_photos VALUES (?)", (photo_id,))
-
-
-def retire_whole(connection: sqlite3.Connection, photo_id: str, author: str) -> None:
-    """A photo that came in as one part stops being one when it gets boxes."""
-    query = f"SELECT 1 FROM items LEFT JOIN states ON item_id = id WHERE id = ? AND {_IN_USE}"
-    if connection.execute(query, (photo_id,)).fetchone():
+def _become_tray(
+    connection: sqlite3.Connection, photo_id: str, has_boxes: bool, is_complete: bool, author: str
+) -> str | None:
+    """A photo that came in as one part stops being one when it gets boxes. Returns its label."""
+    query = (
+        "SELECT iif(state = 'labeled', name, NULL) FROM items LEFT JOIN states ON item_id = id "
+        f"WHERE id = ? AND {_IN_USE}"
+    )
+    whole = connection.execute(query, (photo_id,)).fetchone()
+    if whole and not has_boxes:
+        return None
+    if whole:
         _log(connection, [Answer(photo_id, None, class_id=REPLACED)], author)
+    if is_complete:
+        connection.execute("INSERT OR IGNORE INTO boxed_photos VALUES (?)", (photo_id,))
+    return whole[0] if whole else None
 
 
 class Boxes:
@@ -73,23 +109,26 @@ class Boxes:
     def edit(
         self, photo_id: str, wanted: Sequence[Boxed], removed: Sequence[str], author: str
     ) -> None:
-        """Save a person's word on a photo's boxes. Those `removed` are not parts."""
+        """Save a person's word on a photo's boxes. Those `removed` are not parts.
+
+        A wanted box has a label only if the person just gave it one. Else it keeps what it has.
+        """
         before = {each.item_id: each for each in self.of(photo_id)}
         answers = [Answer(id, None) for id in removed if id in before]
         with self._database.transaction() as connection:
+            inherited = _become_tray(connection, photo_id, bool(wanted), True, author)
             for each in wanted:
-                old, id = before.get(each.item_id), each.item_id
-                if each.item_id and not old:
-                    continue  # someone else has changed it meanwhile
-                if not (old and id) or old.box != each.box:
+                id, old, label = each.item_id, before.get(each.item_id), each.label
+                if id and not old:
+                    raise UserError("someone else has changed these boxes; open the photo again")
+                origin: Origin = "chosen"
+                if not (id and old and old.box == each.box):
                     answers += [Answer(id, None, class_id=REPLACED)] if id else []
-                    id = add_box(connection, photo_id, each.box, new_id())
-                if each.label and (id != each.item_id or (old and each.label != old.label)):
-                    is_guess = old and old.state == "accepted" and each.label == old.label
-                    answers.append(Answer(id, each.label, "model" if is_guess else "chosen"))
+                    id = _add(connection, photo_id, each.box, new_id())
+                    origin = "model" if old and old.state == "accepted" and not label else origin
+                    label = label or (old.label if old else inherited)
+                answers += [Answer(id, label, origin)] if label else []
             _log(connection, answers, author)
-            retire_whole(connection, photo_id, author)
-            mark_as_boxed(connection, photo_id)
 
 
 def _log(connection: sqlite3.Connection, answers: Sequence[Answer], author: str) -> None:

@@ -9,7 +9,7 @@ from typing import Literal
 from labeling.store.database import DERIVE_STATES, Database
 
 Origin = Literal["chosen", "confirmed", "imported", "model"]
-State = Literal["labeled", "conflict", "aside", "accepted", "erased"]
+State = Literal["labeled", "conflict", "aside", "accepted", "replaced", "erased"]
 
 
 @dataclass(frozen=True)

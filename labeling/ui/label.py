@@ -65,9 +65,10 @@ def anticipate(call: Call, item_ids: list[str]) -> None:
 
 @needs("label", saves=True)
 def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str, kind: LabelKind) -> int:
-    """Return how many were left out, since their class is deleted. Those photos come up again."""
+    """Return how many were left out, since their class or box is gone."""
     call.require(_RIGHTS[kind])
     deleted = call.workspace.classes.deleted_ids()
+    replaced = set(call.workspace.items_of("", state="replaced"))
     given = [
         Answer(
             each["item_id"],
@@ -76,7 +77,7 @@ def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str, kind
             each.get("class_id"),
         )
         for each in answers
-        if each.get("class_id") not in deleted
+        if each.get("class_id") not in deleted and each["item_id"] not in replaced
     ]
     call.workspace.label(given, action_id, call.person.id, kind)
     return len(answers) - len(given)

@@ -73,11 +73,11 @@ async function boxEditor(item_id, status, onSaved) {
 
   const name = status.guard((label) => {
     if (!current) throw new Error("no box is selected; click one first");
-    current.label = label;
+    current.label = current.given = label;
     draw();
   });
   const save = status.guard(async () => {
-    await call("save_boxes", { photo_id, removed, boxes: boxes.map(({ box, label, item_id }) => ({ box, label, item_id })) });
+    await call("save_boxes", { photo_id, removed, boxes: boxes.map(({ box, given, item_id }) => ({ box, label: given ?? null, item_id })) });
     await onSaved();
     status.done(`Saved ${count(boxes.length, "box", "boxes")}.`);
   }, "Not saved:");

@@ -52,7 +52,7 @@ function makeOutbox(status, { onArrived, onRefused }) {
       if (toSend.length > 0) onArrived();
       if (entries.size > 0) status.pending(`Pending: ${described(entries.values())}, not on the Hub yet. `, trouble);
       else if (saved.length > 0) status.done(`Saved ${described(saved)}.`, leftOut(saved) > 0 &&
-        el("strong.skipped", ` Not saved: ${leftOut(saved)}, whose class was deleted. Those photos will come up again.`));
+        el("strong.skipped", ` Not saved: ${leftOut(saved)}, whose class or box someone has removed meanwhile.`));
       return true;
     } catch (error) {
       status.failed(error, `Not saved. This browser keeps ${described(entries.values())}, and keeps trying:`);
