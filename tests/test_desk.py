@@ -99,6 +99,7 @@ def test_a_tab_that_is_gone_frees_its_photos(workspace, new_photos, monkeypatch,
     assert ids(workspace.next_batch()) == []
     if how == "closed":
         workspace.desk.leave("first", "tab")
+        workspace.desk.next_batch(Request(24, author="first", seat="tab"))  # asked for just before
     else:
         later = time.monotonic() + leases.SECONDS + 1
         monkeypatch.setattr(leases, "time", type("Clock", (), {"monotonic": lambda: later}))

@@ -45,7 +45,7 @@ class Desk:
         return sorted(self._leases.of_others(None))
 
     def leave(self, author: str, seat: str) -> None:
-        self._leases.release((author, seat))
+        self._leases.leave((author, seat))
 
     @cached_property
     def _queues(self) -> "Queues":

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Iterable
 
 SECONDS = 90
@@ -14,6 +15,7 @@ class Leases:
 
     def __init__(self) -> None:
         self._held: dict[Seat, tuple[float, set[str]]] = {}
+        self._gone: deque[Seat] = deque(maxlen=1000)
         self._lock = threading.RLock()
 
     def of_others(self, seat: Seat | None) -> set[str]:
@@ -25,6 +27,8 @@ class Leases:
     def hold(self, seat: Seat, item_ids: Iterable[str]) -> None:
         """Renew the seat's lease, and add these to it."""
         with self._lock:
+            if seat in self._gone:
+                return
             free = set(item_ids) - self.of_others(seat)
             _, held = self._held.get(seat, (0, set()))
             self._held[seat] = (time.monotonic() + SECONDS, held | free)
@@ -32,3 +36,9 @@ class Leases:
     def release(self, seat: Seat) -> None:
         with self._lock:
             self._held.pop(seat, None)
+
+    def leave(self, seat: Seat) -> None:
+        """Release for good: a batch that the page had asked for may still be on its way."""
+        with self._lock:
+            self._gone.append(seat)
+            self.release(seat)

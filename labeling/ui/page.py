@@ -54,13 +54,12 @@ def build_page(site: Site) -> gr.Blocks:
         fill_width=True,
         delete_cache=(3600, _UPLOAD_SECONDS),
     ) as page:
-        _view(site, "header")
+        _view(site, "header", "outbox")
         if site.setup.sign_in:
             gr.LoginButton(size="sm", scale=0)
         with gr.Tabs():
             for title, scripts in _TABS.items():
-                # The desk sends what an earlier page left unsaved, so it cannot wait for a visit.
-                with gr.Tab(title, render_children=title == "Label"):
+                with gr.Tab(title):
                     _view(site, title.lower(), *scripts)
         add_endpoints(page, site)
     return page

@@ -108,7 +108,7 @@ def test_labels_outlast_a_dropped_connection_and_a_reload(owner, served):
 
     owner.unroute_all()
     owner.goto(served.address)
-    expect(open_tab(owner, "Label")).to_contain_text(f"Saved {len(items)} labels")
+    expect(owner.locator("#header-view")).to_contain_text(f"Saved {len(items)} labels")
     assert served.workspace.status().labeled == before + len(items)
 
 

@@ -59,7 +59,7 @@ class Space:
         self.server = Server(disk / "log", app=self.folder / "app" / "app.py")
         os.environ.pop("GRADIO_SERVER_PORT", None)
 
-    def call(self, user, name, headers=(), sandbox=None, **arguments):
+    def call(self, user, name, /, headers=(), sandbox=None, **arguments):
         address = self.server.address
         self.html = getattr(self, "html", None) or next(
             c["id"]

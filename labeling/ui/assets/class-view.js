@@ -76,4 +76,7 @@ async function classView(name, status, { onBack, onChange, onBoxes }) {
   ];
 }
 
-const askForLike = (item_id) => document.dispatchEvent(new CustomEvent("ecf:like", { detail: item_id }));
+function askForLike(item_id) {
+  window.ecfLike = item_id;
+  goToTab("Label");
+}

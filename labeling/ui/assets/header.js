@@ -4,6 +4,7 @@ function switchWorkspace(which) {
 }
 
 const status = notice();
+const leftOver = notice();
 const startOwn = status.guard(async () => {
   await call("make_own_workspace");
   switchWorkspace("own");
@@ -50,10 +51,11 @@ const refresh = status.guard(async () => {
       isOwn && overview.has_demo && button("Back to the demo", () => switchWorkspace("demo"), "link"),
       overview.name && !may("own") && el("strong", overview.name),
       overview.status && el("span.counts", counts(overview.status))),
-    banner(), status.node);
+    banner(), status.node, leftOver.node);
 });
 
 fill(root, status.node);
 document.addEventListener("ecf:changed", refresh);
 window.addEventListener("focus", refresh);
-refresh();
+// What an earlier page left unsaved goes out at once, whichever tab is open.
+refresh().then(() => may("label") && makeOutbox(leftOver, { onArrived: announceChange, onRefused() {} }).resume());

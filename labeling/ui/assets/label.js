@@ -5,7 +5,7 @@ const QUEUES = {
   suspect: "Possibly wrong labels", disputed: "Disagreements", audit: "Auto-accept",
 };
 
-const seat = randomId();
+let seat = randomId();
 const skipped = new Set();
 const steps = { done: [], undone: [] }; // each is {undo, redo}, with the `grid` that it edits, if any
 let queue = "hard";
@@ -252,17 +252,14 @@ setInterval(() => {
 
 window.addEventListener("beforeunload", (event) => (grid?.isEdited() || !outbox.isEmpty()) && event.preventDefault());
 window.addEventListener("pagehide", () => may("label") && callWhileLeaving("leave", { seat }));
-document.addEventListener("ecf:like", ({ detail }) => {
-  [queue, like] = ["like", detail];
-  goToTab("Label");
-});
-
-// What an earlier page left goes out at once, whichever tab is open.
-updateOverview().then(() => may("label") && outbox.resume(), () => {});
+window.addEventListener("pageshow", () => (seat = randomId())); // back from the history, after it had left
 
 forThoseWho(["label"], [
   el(".row.desk-bar", queues, heading, saving.node, left, undoButton, redoButton, el("button.plain.keys", { onclick: showHelp, ariaLabel: "Keys" }, "?")),
   status.node, autoAccept.node, stage, toolbar,
 ], async () => {
-  if (!grid?.isEdited()) await exclusively(reload); // answers that are not yet confirmed outlast a look at another tab
+  const wanted = window.ecfLike; // set by another tab, which may have run before this script did
+  window.ecfLike = null;
+  if (wanted) await switchTo("like", wanted);
+  else if (!grid?.isEdited()) await exclusively(reload); // answers that are not yet confirmed outlast a look at another tab
 }, status);
