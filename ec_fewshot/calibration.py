@@ -16,7 +16,7 @@ STRANGER = 0.45
 _USUAL_SHARPNESS = 11.0
 _SHARPNESS_SPREAD = 0.3
 _ENOUGH_TO_FIT = 8
-_MOST_DOUBT, _LEAST_DOUBT = 0.07, 0.004
+_MOST_DOUBT, _LEAST_DOUBT = 0.08, 0.001
 _FIRM = 0.7
 """Of the usual top score. With less, a photo is sure only if it looks like the labeled ones."""
 
@@ -38,7 +38,7 @@ class Calibration:
             return cls()
         # Where known parts get mixed up, unknown ones also pass for known, so `sure` takes more.
         accuracy = (holdout.right.sum() + 1) / (len(holdout) + 2)
-        sure = 1 - max(_LEAST_DOUBT, _MOST_DOUBT * float(2 * accuracy - 1))
+        sure = 1 - max(_LEAST_DOUBT, _MOST_DOUBT * max(0.0, float(2 * accuracy - 1)) ** 1.6)
         if len(holdout) < _ENOUGH_TO_FIT:
             return cls(sure_confidence=sure)
         scores = holdout.scores

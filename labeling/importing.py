@@ -4,26 +4,22 @@ import re
 import sqlite3
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from ec_fewshot import PhotoError, UserError
-from ec_fewshot.folders import FoundPhoto, GivenBox
-from ec_fewshot.photos import Box, read_photo, upright_size
+from ec_fewshot.folders import FoundPhoto
+from ec_fewshot.photos import read_photo
 from ec_fewshot.progress import Progress
 from ec_fewshot.reading import read_in_chunks
+from labeling.importing_parts import Find, Parts, enter_parts, parts_of
 from labeling.sources import Found, Source, opened
 from labeling.store import Store
 from labeling.store.actions import OWNER
-from labeling.store.boxes import enter_boxes
 from labeling.store.classes import checked_name
 from labeling.store.database import new_id
 from labeling.store.labels import Answer
-
-_Find = Callable[[Path], list[Box]]
-_Parts = list[tuple[Box, str | None]]
 
 
 @dataclass
@@ -74,7 +70,7 @@ def gathered(
 
 
 def import_photos(
-    store: Store, found: Found, progress: Progress, author: str = OWNER, find: _Find | None = None
+    store: Store, found: Found, progress: Progress, author: str = OWNER, find: Find | None = None
 ) -> ImportSummary:
     """Commit a chunk at a time: an interrupted import keeps what it did, and can be run again.
 
@@ -89,10 +85,10 @@ def import_photos(
     def skip(error: PhotoError) -> None:
         summary.skipped[error.name] = error.cause
 
-    def read(photo: FoundPhoto) -> tuple[str, _Parts | None]:
+    def read(photo: FoundPhoto) -> tuple[str, Parts | None]:
         try:
             id = _keep(store, photo)
-            return id, _parts(store, photo, id, find)
+            return id, parts_of(store, photo, id, find)
         except UserError as error:
             raise PhotoError(photo.name, getattr(error, "cause", str(error))) from None
 
@@ -105,7 +101,7 @@ def import_photos(
                 summary.added += is_new
                 summary.already_there += not is_new and (photo.file, id) not in seen
                 seen.add((photo.file, id))  # a list may name one file twice
-                items = _enter_parts(connection, photo, id, parts, author)
+                items = enter_parts(connection, photo, id, parts, author)
                 summary.parts += len(parts or ())
                 ids.update(item for item, _ in items)
                 answers += [Answer(item, label, "imported") for item, label in items if label]
@@ -159,43 +155,3 @@ def _register(
 ) -> bool:
     is_crop = not store.catalog.has_original(id)
     return not is_crop and store.catalog.register(connection, id, photo.name, is_tray)
-
-
-def _parts(store: Store, photo: FoundPhoto, id: str, find: _Find | None) -> _Parts | None:
-    """Return a tray's new boxes with their labels, or None for a photo of one part."""
-    if photo.boxes is not None:
-        size = upright_size(photo.file)
-        labels = (None if photo.is_guessed else given.label or None for given in photo.boxes)
-        boxes = [_in_pixels(given, size) for given in photo.boxes]
-        if not all(box.width > 0 < box.height for box in boxes):
-            raise UserError("one of its boxes is empty or outside the photo; export them again")
-        return list(zip(boxes, labels, strict=True))
-    if store.boxes.is_tray(id):  # the finder has learned since, and would find other boxes
-        waiting = [each.box for each in store.boxes.of(id) if each.state is None]
-        return [(box, photo.label) for box in waiting] if find and photo.label else []
-    if not find:
-        return None
-    if not (found := find(photo.file)):
-        raise UserError(
-            "found no part in it; spread them out on a plain ground, or add it as it is"
-        )
-    return [(box, photo.label) for box in found]
-
-
-def _in_pixels(given: GivenBox, size: tuple[int, int]) -> Box:
-    frame = given.frame or size
-    if frame != (1, 1) and not 0.97 < (frame[0] / frame[1]) / (size[0] / size[1]) < 1.03:
-        raise UserError("its boxes are for a photo of another shape, or turned; export them again")
-    corners = zip(given.corners, frame * 2, size * 2, strict=True)
-    return Box(*(round(min(max(at / stated, 0), 1) * side) for at, stated, side in corners))
-
-
-def _enter_parts(
-    connection: sqlite3.Connection, photo: FoundPhoto, id: str, parts: _Parts | None, author: str
-) -> list[tuple[str, str | None]]:
-    """Return the photo's items with their labels."""
-    if parts is None:
-        return [(id, photo.label)]
-    boxes = [box for box, _ in parts]
-    ids, inherited = enter_boxes(connection, id, boxes, photo.boxes is not None, author)
-    return [(item, label or inherited) for item, (_, label) in zip(ids, parts, strict=True)]
