@@ -82,5 +82,16 @@ class Groups:
         return self._reaches[rows]
 
 
+def all_groups(support: SupportSet) -> list[tuple[str, list[str]]]:
+    """Return (class, ids) for each group that spans more than one photo."""
+    groups, examples = Groups(support), support.examples
+    return [
+        (name, [examples[row].id for row in group])
+        for label, name in enumerate(support.classes)
+        for group in groups.of_class(label)
+        if len({examples[row].photo_id for row in group}) > 1
+    ]
+
+
 def _unit(fingerprints: np.ndarray) -> Tensor:
     return torch.nn.functional.normalize(torch.from_numpy(fingerprints).float())

@@ -180,17 +180,10 @@ class Workspace:
         return self.desk.next_batch(Request(size, skipped, Queue(queue), like))
 
     def near_duplicates(self, progress: Progress = silent) -> list[tuple[str, list[str]]]:
-        """Return the groups of labeled items that no split divides, as (class, ids)."""
-        from ec_fewshot.groups import Groups
+        """Return the near-duplicates among the labels, which no split divides, as (class, ids)."""
+        from ec_fewshot.groups import all_groups
 
-        support = self.classifier(progress).support
-        groups = Groups(support)
-        return [
-            (name, [support.examples[row].id for row in group])
-            for number, name in enumerate(support.classes)
-            for group in groups.of_class(number)
-            if len(group) > 1
-        ]
+        return all_groups(self.classifier(progress).support)
 
     def map(self, progress: Progress = silent) -> list["Point"]:
         from labeling.atlas import draw_map

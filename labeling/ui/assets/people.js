@@ -14,7 +14,7 @@ function rightsBoxes(rights, onchange) {
 const change = status.guard(async (handler, args) => {
   try {
     await call(handler, args);
-    status.done("Saved.");
+    status.done(overview.is_hosted ? "Set, until the Space restarts." : "Saved.");
   } finally {
     await refresh();
   }
