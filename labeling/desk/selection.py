@@ -57,6 +57,8 @@ class Pool:
         guesses = self._ranks[order, 0]
         commonest = [n for n, _ in Counter(guesses).most_common(_most_guesses(size))]
         rows = [row for number in commonest for row in order[guesses == number]][:size]
+        if 2 * len(order) <= size:  # the last few fit, with examples for each
+            rows = list(order)
         return Batch("The model's surest guesses. Is any wrong?", self._questions(rows))
 
     def new(self, size: int) -> Batch:

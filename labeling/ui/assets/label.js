@@ -59,6 +59,7 @@ function ask(stageName, onScreen = []) {
     const args = { size, queue, like, seat, skipped: [...skipped], keeping: [...onScreen, ...outbox.itemIds()] };
     const batch = await (stageName ? status.call(stageName, "next_grid", args) : call("next_grid", args));
     const made = makeGrid(batch, { rowHeight, covered, onChange: drawBars, onAnswer: answer, onZoom: zoom });
+    made.draw();
     await Promise.allSettled([...made.node.querySelectorAll("img")].map((image) => image.decode()));
     return made;
   });
@@ -72,11 +73,10 @@ function show(shown) {
   fill(heading, grid.tiles.length > 0 && grid.reason);
   fill(stage, grid.tiles.length > 0 ? grid.node : queue !== "audit" && nothingLeft(grid.reason));
   paintedAt = performance.now();
-  grid.draw();
-  if (!document.activeElement.matches("input")) grid.focus();
+  drawBars();
   const { itemIds } = grid;
   upcoming = itemIds.length === 0 ? null : pause(30) // after the paint
-    .then(() => grid === shown && ask(null, itemIds))
+    .then(() => grid === shown && (root.querySelector("input:focus, dialog") || shown.focus(), ask(null, itemIds)))
     .then((next) => (call("anticipate", { item_ids: itemIds }).catch(() => {}), next))
     .catch(() => null);
 }
@@ -85,6 +85,7 @@ async function reload() {
   steps.done = steps.done.filter((each) => !each.grid || each.grid.isConfirmed);
   if (steps.undone.some((each) => each.grid || each.save)) steps.undone = []; // their grids are gone
   [grid, upcoming] = [null, null];
+  drawBars();
   await outbox.flush();
   await refreshCounts();
   show(await ask("Choosing photos"));
@@ -152,11 +153,12 @@ function answer(given, tiles = grid?.targets()) {
 const exclusively = status.guard(async (work) => {
   if (isBusy) return;
   isBusy = true;
+  let soon;
   try {
-    const working = work();
-    drawBars();
-    await working;
+    soon = setTimeout(drawBars, 20); // most work is done by then, and dimming the page costs a layout
+    await work();
   } finally {
+    clearTimeout(soon);
     isBusy = false;
     drawBars();
   }
@@ -196,9 +198,9 @@ function confirmGrid() {
     // The grid that was chosen ahead knows nothing of a class made since.
     const ahead = following ?? (confirmed.makesClass() ? null : upcoming);
     grid = null;
+    scrollTo({ top: 0 }); // before the page changes, so that it forces no layout
     const next = await ahead;
     show(next?.tiles?.length ? next : await ask("Choosing photos"));
-    scrollTo({ top: 0 });
   };
   if (save.answers.length > 0) outbox.add("save_answers", save);
   remember({
