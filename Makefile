@@ -8,7 +8,7 @@ run: .venv/.installed
 	$(BIN)/python app.py $(ARGS)
 
 test: lint .venv/.browser-installed
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .
@@ -28,7 +28,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.dev-installed: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --editable '.[dev]'
+	$(BIN)/python -m pip install --no-compile --editable '.[dev]'
 	@touch $@ .venv/.installed
 
 .venv/.browser-installed: .venv/.dev-installed

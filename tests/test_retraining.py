@@ -17,6 +17,7 @@ from labeling.demo import render, render_folders
 from labeling.store import Store
 from tests.samples import RESISTORS, answers_in, noise_photo, wait_for
 
+pytestmark = pytest.mark.xdist_group("trained once")
 TOKEN = Recipe(specialist_steps=1, generalist_steps=1)
 
 
@@ -74,6 +75,18 @@ def test_an_exported_model_answers_as_the_workspace(trained, tmp_path):
     saved = Classifier.from_pretrained(tmp_path / "model").predict(queries)
     for ours, theirs in zip(trained.classifier().predict(queries), saved, strict=True):
         assert (ours.status, ours.probabilities) == (theirs.status, theirs.probabilities)
+
+
+def test_a_version_and_its_rollback_travel_through_the_hub(hub, trained, tmp_path):
+    other, repo = Workspace(tmp_path / "other", create=True), "owner-name/parts"
+    trained.hub(repo).push()
+    assert other.hub(repo).pull().model
+    assert other.models.served() == trained.models.served() is not None
+    Store(trained.folder).versions.promote(None, "9999")
+    trained.hub(repo).push()
+    other.hub(repo).pull()
+    assert other.models.served() is None
+    assert "trained.safetensors" not in hub.repos["model", repo].files
 
 
 def test_rolling_back_and_forward(trained):
