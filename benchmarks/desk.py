@@ -143,7 +143,7 @@ def main() -> None:
         names = workspace.status().classes
         right = sum(truth[id] == name for name in names for id in workspace.items_of(name))
         figures = (actions / waiting, 100 * right / len(truth), ours, theirs, theirs / ours)
-        rows.append([photo_set.name, size, *(f"{figure:.2f}" for figure in figures)])
+        rows.append([photo_set.name, size, *(f"{figure:.3f}" for figure in figures)])
     print_table(["Set", "Grid", "Keys a photo", "Right", "Wait, ms", "Gallery, ms", "Ratio"], rows)
 
 

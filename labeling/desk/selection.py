@@ -41,13 +41,12 @@ class Pool:
             return self.new(size)
         most_guesses = _most_guesses(size)
         rows = self._herd(grid_size(size, len(self._classifier.support)), most_guesses)
+        questions = self._questions(rows)
         if (self._verdicts.statuses[rows] == "sure").all():
-            return Batch("The model is sure of these. Is it right?", self._questions(rows))
-        rivalry: Counter[tuple[int, ...]] = Counter()
-        for row in rows:
-            rivalry[tuple(sorted(self._ranks[row, :2]))] += self._doubt[row]
-        pair = (self._classifier.classes[number] for number in rivalry.most_common(1)[0][0])
-        return Batch(f"{' or '.join(pair)}?", self._questions(rows))
+            return Batch("The model is sure of these. Is it right?", questions)
+        first = questions[0].choices[0]  # the class in most doubt leads the grid
+        rivals = Counter(each.choices[1] for each in questions if each.choices[0] == first)
+        return Batch(f"{first} or {rivals.most_common(1)[0][0]}?", questions)
 
     def confident(self, size: int) -> Batch:
         """The surest guesses, of few classes, so that an odd one stands out."""
