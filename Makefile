@@ -28,7 +28,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.dev-installed: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --no-compile --editable '.[dev]'
+	$(BIN)/python -m pip install --editable '.[dev]'
 	@touch $@ .venv/.installed
 
 .venv/.browser-installed: .venv/.dev-installed
