@@ -8,7 +8,7 @@ run: .venv/.installed
 	$(BIN)/python app.py $(ARGS)
 
 test: lint .venv/.browser-installed
-	$(BIN)/python -m pytest -n 2 --dist loadgroup $(ARGS)
+	$(BIN)/python -m pytest -n 2 $(ARGS)
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

@@ -17,7 +17,6 @@ from labeling.demo import render, render_folders
 from labeling.store import Store
 from tests.samples import RESISTORS, answers_in, noise_photo, wait_for
 
-pytestmark = pytest.mark.xdist_group("trained once")
 TOKEN = Recipe(specialist_steps=1, generalist_steps=1)
 
 

@@ -2,7 +2,6 @@
 
 from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 from ec_fewshot.photos import photo_id
@@ -17,8 +16,6 @@ from tests.browser.driving import (
     wait_for_grid,
 )
 from tests.samples import answers_in, wait_for
-
-pytestmark = pytest.mark.xdist_group("one server")
 
 
 def press(page, *keys):

@@ -13,7 +13,6 @@ from tests.browser.driving import choose, open_tab
 from tests.hub.stand_in import TOKEN
 from tests.samples import noise_photo
 
-pytestmark = pytest.mark.xdist_group("one server")
 TRICKY = "=${6*7} {{1}} <img src=x onerror=alert(1)>"
 
 
