@@ -11,7 +11,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
-from sklearn.metrics import roc_curve
+from sklearn.metrics import roc_auc_score, roc_curve
 
 from ec_fewshot.evaluation import Evaluation
 from ec_fewshot.photos import read_photo
@@ -46,11 +46,11 @@ def _as_svg(draw: Callable[_Arguments, Figure]) -> Callable[_Arguments, str]:
 
 
 def evaluation_plots(evaluation: Evaluation, support: SupportSet) -> dict[str, str]:
-    plots = {"confusion": _confusion(evaluation)}
+    plots = {"confusion": confusion_plot(evaluation)}
     if evaluation.metrics.most_confused:
         plots["most-confused"] = _most_confused(evaluation, support)
     if evaluation.metrics.auc is not None:
-        plots["roc"] = _roc(evaluation)
+        plots["roc"] = roc_plot(evaluation)
     return plots
 
 
@@ -94,7 +94,7 @@ def curves_plot(curves: Mapping[str, Sequence[tuple[int, float]]]) -> Figure:
 
 
 @_as_svg
-def _confusion(evaluation: Evaluation) -> Figure:
+def confusion_plot(evaluation: Evaluation) -> Figure:
     counts = np.array(evaluation.metrics.confusion)
     trouble = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
     shown = np.sort(np.argsort(-trouble, kind="stable")[:_MOST_CLASSES])
@@ -114,7 +114,7 @@ def _confusion(evaluation: Evaluation) -> Figure:
 
 
 @_as_svg
-def _roc(evaluation: Evaluation) -> Figure:
+def roc_plot(evaluation: Evaluation) -> Figure:
     aucs = [
         (m.auc, n) for n, m in enumerate(evaluation.metrics.classes.values()) if m.auc is not None
     ]
@@ -128,6 +128,24 @@ def _roc(evaluation: Evaluation) -> Figure:
         else:
             axes.plot(*curve, color="0.8", linewidth=0.8)
     axes.legend(frameon=False, loc="lower right")
+    return figure
+
+
+@_as_svg
+def pair_roc_plot(
+    pairs: Mapping[str, Sequence[tuple[np.ndarray, np.ndarray]]], title: str
+) -> Figure:
+    """Take each model's (same, scores) of each run, and draw its runs' mean curve."""
+    figure = Figure((6, 4.6))
+    axes = figure.add_subplot(
+        title=title, xlabel="False positive rate", ylabel="True positive rate"
+    )
+    rates = np.linspace(0, 1, 201)
+    for name, runs in pairs.items():
+        curve = np.mean([np.interp(rates, *roc_curve(*run)[:2]) for run in runs], axis=0)
+        auc = np.mean([roc_auc_score(*run) for run in runs])
+        axes.plot([0, *rates], [0, *curve], label=f"{auc:.3f}  {name}", linewidth=1.2)
+    axes.legend(frameon=False, loc="lower right", title="AUC", alignment="left")
     return figure
 
 

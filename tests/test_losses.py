@@ -7,7 +7,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ec_fewshot.losses.gram import gram_distances, gram_loss, gram_matrices, scaled_gram_loss
+from ec_fewshot.losses.gram import (
+    gram_distances,
+    gram_loss,
+    gram_matrices,
+    paired_gram_loss,
+    scaled_gram_loss,
+)
 from ec_fewshot.losses.pair import pair_loss
 from ec_fewshot.losses.siamese import siamese_loss
 from ec_fewshot.networks.pair_head import PairHead
@@ -99,6 +105,21 @@ def test_gram_loss_sums_over_layers(seed):
     taps = [maps(seed), maps(seed + 1, channels=4)]
     expected = all_pairs(lambda a, b: plain_gram_loss(taps, a, b))
     torch.testing.assert_close(gram_loss(taps, SAME), expected)
+
+
+def test_the_loss_of_given_pairs_and_its_gradient_are_those_of_the_equations():
+    taps = [maps(0).requires_grad_(), maps(1).requires_grad_()]
+    expected = all_pairs(lambda a, b: plain_gram_loss(taps, a, b))[[0, 1], [1, 2]]
+    pairs = [each[[0, 1, 1, 2]] for each in taps]
+    torch.testing.assert_close(paired_gram_loss(pairs, torch.tensor([True, False])), expected)
+
+    units = torch.nn.functional.normalize(taps[0].flatten(2), dim=2)
+    weights = torch.rand_like(units @ units.mT)
+    ours, plain = (
+        torch.autograd.grad((weights * grams).sum(), taps[0])
+        for grams in (gram_matrices(taps[0]), units @ units.mT)
+    )
+    torch.testing.assert_close(ours, plain)
 
 
 def test_scaled_gram_loss_measures_each_layer_by_its_own_mean():

@@ -1,6 +1,7 @@
 """The channel correlation, or Gram, loss L_c (Cheng et al. 2022, equations 3 to 7)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -13,11 +14,10 @@ def gram_matrices(maps: Tensor) -> Tensor:
 
     Maps (n, c, h, w) to (n, c, c).
     """
-    channels = maps.flatten(2)
     # Normalizing the small product, not the large map, gives the same G for much less work.
-    products = (channels @ channels.mT).float()
+    products = _ChannelProducts.apply(maps.flatten(2).mT).float()
     norms = products.diagonal(dim1=1, dim2=2).clamp(min=_EPSILON**2).sqrt() + _EPSILON
-    return products / (norms[:, :, None] * norms[:, None, :])
+    return products * (1 / norms)[:, :, None] * (1 / norms)[:, None, :]
 
 
 def gram_distances(grams: Tensor) -> Tensor:
@@ -39,6 +39,15 @@ def gram_loss(taps: Sequence[Tensor], same: Tensor) -> Tensor:
     return _pull_or_push(distances, same).sum(dim=0)
 
 
+def paired_gram_loss(taps: Sequence[Tensor], same: Tensor) -> Tensor:
+    """Equation 7 for n pairs only: the maps' first n photos, each with one of their last n."""
+    distances = []
+    for maps in taps:
+        first, second = gram_matrices(maps).chunk(2)
+        distances.append((first.softmax(dim=2) * (first - second).square()).sum(dim=(1, 2)))
+    return _pull_or_push(torch.stack(distances), same).sum(dim=0)
+
+
 def scaled_gram_loss(taps: Sequence[Tensor], same: Tensor) -> Tensor:
     """Equation 7, averaged over layers, with each layer's D divided by its mean over the batch.
 
@@ -52,3 +61,17 @@ def scaled_gram_loss(taps: Sequence[Tensor], same: Tensor) -> Tensor:
 
 def _pull_or_push(distances: Tensor, same: Tensor) -> Tensor:
     return torch.where(same, distances, torch.exp(-distances))
+
+
+class _ChannelProducts(torch.autograd.Function):
+    """X^T X for (n, s, c) X. Autograd, blind to the symmetry, would go over the map three times."""
+
+    @staticmethod
+    def forward(context: Any, points: Tensor) -> Tensor:
+        context.save_for_backward(points)
+        return points.mT @ points
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Tensor:
+        (points,) = context.saved_tensors
+        return points @ (gradient + gradient.mT).to(points.dtype)

@@ -1,6 +1,6 @@
 """VGG-16-F (Cheng et al. 2022, section 3.1): VGG-16's convolutions plus a shallow fused path."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 from safetensors import safe_open
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from ec_fewshot.networks.pretrained import weights_file
 
 IMAGENET_REPO = "timm/vgg16.tv_in1k"
+_Network = TypeVar("_Network", bound=nn.Module)
 _BLOCKS = ((64, 2), (128, 2), (256, 3), (512, 3), (512, 3))  # channels, convolutions
 
 
@@ -19,10 +20,8 @@ class Features(NamedTuple):
     """conv1_1, conv2_1, conv3_1, conv4_1 and conv5_1, after their ReLU."""
 
 
-class VGG16F(nn.Module):
-    """The paper leaves the fused path's widths and its last fusion open: see docs/method.md."""
-
-    channels = 512 + 256
+class VGG16(nn.Module):
+    """The five convolutional blocks, without the fully connected layers."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -37,6 +36,30 @@ class VGG16F(nn.Module):
             layers.append(nn.MaxPool2d(2))
         # Numbered as in torchvision and timm, so that their weights load by name.
         self.features = nn.Sequential(*layers)
+
+    def forward(self, pixels: Tensor) -> Features:
+        taps = []
+        trunk = pixels
+        for index, layer in enumerate(self.features):
+            trunk = layer(trunk)
+            if index in self._tapped:
+                taps.append(trunk)
+        return Features(trunk, taps)
+
+    def load_imagenet(self) -> None:
+        """Start the trunk from ImageNet. The fused path has no pretrained weights."""
+        with safe_open(weights_file(IMAGENET_REPO), "pt") as weights:
+            names = self.features.state_dict()
+            self.features.load_state_dict({n: weights.get_tensor(f"features.{n}") for n in names})
+
+
+class VGG16F(VGG16):
+    """The paper leaves the fused path's widths and its last fusion open: see docs/method.md."""
+
+    channels = 512 + 256
+
+    def __init__(self) -> None:
+        super().__init__()
         self.down1 = _downsampling(64, 64)
         self.down2 = _downsampling(64 + 128, 128)
         self.down3 = nn.Sequential(
@@ -46,29 +69,24 @@ class VGG16F(nn.Module):
         )
 
     def forward(self, pixels: Tensor) -> Features:
-        taps = []
-        trunk = pixels
-        for index, layer in enumerate(self.features):
-            trunk = layer(trunk)
-            if index in self._tapped:
-                taps.append(trunk)
+        trunk, taps = super().forward(pixels)
         shallow = torch.cat([self.down1(taps[0]), taps[1]], dim=1)
         shallow = torch.cat([self.down2(shallow), taps[2]], dim=1)
         return Features(torch.cat([trunk, self.down3(shallow)], dim=1), taps)
 
-    def load_imagenet(self) -> None:
-        """Start the trunk from ImageNet. The fused path has no pretrained weights."""
-        with safe_open(weights_file(IMAGENET_REPO), "pt") as weights:
-            names = self.features.state_dict()
-            self.features.load_state_dict({n: weights.get_tensor(f"features.{n}") for n in names})
+
+def he_initialized(network: _Network) -> _Network:
+    """Give every convolution He's initial weights, and biases of zero."""
+    for layer in network.modules():
+        if isinstance(layer, nn.Conv2d):
+            nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+            if layer.bias is not None:
+                nn.init.zeros_(layer.bias)
+    return network
 
 
 def _convolution(inputs: int, outputs: int, stride: int = 1, padding: int = 1) -> nn.Conv2d:
-    convolution = nn.Conv2d(inputs, outputs, 3, stride, padding)
-    nn.init.kaiming_normal_(convolution.weight, nonlinearity="relu")
-    assert convolution.bias is not None
-    nn.init.zeros_(convolution.bias)
-    return convolution
+    return he_initialized(nn.Conv2d(inputs, outputs, 3, stride, padding))
 
 
 def _downsampling(inputs: int, outputs: int, padding: int = 1) -> nn.Sequential:

@@ -1,6 +1,6 @@
 """Drawing training batches toward the classes that are being confused."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,15 +17,25 @@ _PHOTOS_IN_MEMORY = 4096
 _MEMORY = 0.7
 
 
+def _part_on_a_square(file: Path) -> Tensor:
+    return squares([read_part(file)], _SIDE)
+
+
 class Photos:
     """Reads a photo only when it is drawn, so that a run's cost follows its steps."""
 
-    def __init__(self, files: Sequence[Path], labels: np.ndarray) -> None:
+    def __init__(
+        self,
+        files: Sequence[Path],
+        labels: np.ndarray,
+        read: Callable[[Path], Tensor] = _part_on_a_square,
+    ) -> None:
         self.labels = labels
         self.by_class = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
-        self._square = lru_cache(_PHOTOS_IN_MEMORY)(
-            lambda row: squares([read_part(files[row])], _SIDE)
-        )
+        self._square = lru_cache(_PHOTOS_IN_MEMORY)(lambda row: read(files[row]))
+
+    def __len__(self) -> int:
+        return len(self.labels)
 
     def pixels(self, rows: np.ndarray) -> Tensor:
         return torch.cat([self._square(row) for row in rows.tolist()])

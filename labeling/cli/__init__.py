@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from ec_fewshot import UserError
-from labeling.cli import adding, hub, models, predicting, workspaces
+from labeling.cli import adding, hub, models, predicting, reproducing, workspaces
 from labeling.cli.terminal import say
 
 app = typer.Typer(
@@ -33,6 +33,7 @@ for command in (
     hub.space,
 ):
     app.command()(command)
+app.add_typer(reproducing.app, name="reproduce")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -5,9 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from labeling.cli.terminal import (
-    ProgressBars,
-)
+from labeling.cli.terminal import ProgressBars
 from labeling.store.database import is_workspace
 from labeling.workspace import Workspace
 

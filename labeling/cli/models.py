@@ -5,7 +5,7 @@ import sys
 import tempfile
 from dataclasses import asdict, astuple
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -26,9 +26,6 @@ from labeling.cli.terminal import (
 from labeling.exporting import new_folder
 from labeling.store.database import is_workspace
 from labeling.workspace import Workspace
-
-if TYPE_CHECKING:
-    pass
 
 
 def train(

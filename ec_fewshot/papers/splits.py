@@ -1,0 +1,124 @@
+"""A folder of classes, and the ways in which the papers divide it."""
+
+import hashlib
+import json
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ec_fewshot.errors import PhotoError, UserError
+from ec_fewshot.folders import FoundPhoto, find_labeled
+from ec_fewshot.photos import read_photo
+from ec_fewshot.progress import Progress, silent
+from ec_fewshot.reading import OnSkip, log_skip, read_in_chunks
+from ec_fewshot.support import Example
+
+_TEST_FOLDERS = ("test", "testing")
+_HELD_OUT = 0.15
+_LEAST_BALANCED = 4
+
+
+@dataclass(frozen=True)
+class Split:
+    classes: list[str]
+    train: list[Example]
+    validation: list[Example]
+    test: list[Example]
+
+    def labels(self, part: Sequence[Example]) -> np.ndarray:
+        numbers = {name: number for number, name in enumerate(self.classes)}
+        return np.array([numbers[example.label] for example in part])
+
+
+class PhotoSet:
+    """Each readable photo once. A `test` folder of classes, if there is one, is the test set."""
+
+    def __init__(
+        self, folder: Path, progress: Progress = silent, on_skip: OnSkip = log_skip
+    ) -> None:
+        by_id: dict[str, dict[str, Example]] = defaultdict(dict)
+        tested = set()
+        for chunk in read_in_chunks(find_labeled(folder), _id, "Reading", progress, on_skip):
+            for photo, id in chunk:
+                label = str(photo.label)
+                by_id[id].setdefault(label, Example(id, label, id, photo.file))
+                if _is_for_testing(photo, folder):
+                    tested.add(id)
+        self._pool: dict[str, list[Example]] = defaultdict(list)
+        self._test: list[Example] = []
+        for id, copies in by_id.items():
+            example, *others = copies.values()
+            if others:
+                on_skip(PhotoError(str(example.file), f"it is filed under {' and '.join(copies)}"))
+            else:
+                (self._test if id in tested else self._pool[example.label]).append(example)
+        if not self._pool and self._test:  # a test folder alone is just a folder of classes
+            for example in self._test:
+                self._pool[example.label].append(example)
+            self._test = []
+        self.classes = sorted({*self._pool, *(example.label for example in self._test)})
+        if len(self.classes) < 2:
+            raise UserError(f"{folder} has fewer than two classes; put each in its own subfolder")
+
+    @property
+    def key(self) -> str:
+        """Differs for any other photos, labels or order, whose results must not be mixed in."""
+        parts = [*(self._pool[name] for name in self.classes), self._test]
+        listing = json.dumps([[(each.id, each.label) for each in part] for part in parts])
+        return hashlib.sha256(listing.encode()).hexdigest()[:12]
+
+    @property
+    def most_shots(self) -> int:
+        """Without a test folder, each class must keep a photo to be tested on."""
+        return len(self._pool[self._smallest]) - (not self._test)
+
+    def few_shot(self, shots: int, seed: int) -> Split:
+        """Cheng et al.: `shots` photos of each class train, and the others are the test set."""
+        self._require(shots + (not self._test), f"{shots} shots")
+        train = [each for name in self.classes for each in self._draw(name, shots, seed)]
+        drawn = {example.id for example in train}
+        rest = [each for name in self.classes for each in self._pool[name] if each.id not in drawn]
+        return Split(self.classes, train, [], self._test or rest)
+
+    def balanced(self, seed: int) -> Split:
+        """Atik: as many of each class as the smallest has, divided 70/15/15."""
+        self._require(_LEAST_BALANCED, "training, validation and test")
+        size = len(self._pool[self._smallest])
+        held = round(size * _HELD_OUT / (1 - _HELD_OUT if self._test else 1))
+        first_trained = held if self._test else 2 * held
+        drawn = [self._draw(name, size, seed) for name in self.classes]
+        return Split(
+            self.classes,
+            [example for examples in drawn for example in examples[first_trained:]],
+            [example for examples in drawn for example in examples[:held]],
+            self._test or [example for examples in drawn for example in examples[held : 2 * held]],
+        )
+
+    @property
+    def _smallest(self) -> str:
+        return min(self.classes, key=lambda name: len(self._pool[name]))
+
+    def _draw(self, name: str, count: int, seed: int) -> list[Example]:
+        return random.Random(f"{seed}/{name}").sample(self._pool[name], count)
+
+    def _require(self, count: int, purpose: str) -> None:
+        if (present := len(self._pool[self._smallest])) < count:
+            raise UserError(
+                f"the class {self._smallest} has {present} photos to draw from; "
+                f"give it {count} for {purpose}"
+            )
+
+
+def _id(photo: FoundPhoto) -> str:
+    read_photo(photo.file, 32)  # a broken photo is skipped now, and not hours into training
+    return photo.read_id()
+
+
+def _is_for_testing(photo: FoundPhoto, source: Path) -> bool:
+    folders = [name.lower() for name in photo.file.relative_to(source).parent.parts]
+    in_label = str(photo.label).lower().split("/")
+    return any(folders.count(name) > in_label.count(name) for name in _TEST_FOLDERS)
