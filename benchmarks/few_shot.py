@@ -1,6 +1,5 @@
-"""Accuracy and speed with no training, beside the baseline in the same run."""
+"""Accuracy with no training, beside the baseline in the same run."""
 
-import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from benchmarks import protocol
 from benchmarks.baseline import Baseline, fit_head
 from benchmarks.protocol import SEEDS, SHOTS, accuracy, labels, support_files
 from ec_fewshot import Classifier
-from ec_fewshot.device import runtime
 from ec_fewshot.encoder import Encoder
 from ec_fewshot.photos import read_photo
 from ec_fewshot.support import SupportSet
@@ -29,17 +27,7 @@ class Trial:
         self._our_pool = Encoder().embed_views([read_photo(file) for file in drawn])
         self._our_test = Encoder().embed([read_photo(file) for file in self.test])
         self._their_pool = baseline.features(drawn)
-
-        # Both are timed warm, from file to prediction, with the largest support set.
-        support = support_files(photo_set, max(SHOTS), 0)
-        ours, theirs = self._ours(support), self._theirs(support)
-        ours.predict(self.test[0])
-        started = time.perf_counter()
-        ours.predict(self.test)
-        halfway = time.perf_counter()
         self._their_test = baseline.features(self.test)
-        theirs.predict_proba(self._their_test)
-        self.seconds = np.array([time.perf_counter() - halfway, halfway - started])
 
     def accuracies(self, shots: int) -> np.ndarray:
         """Return the baseline's and ours."""
@@ -97,9 +85,6 @@ def main() -> None:
             for name, trial in trials.items()
         ],
     )
-    photos = sum(len(trial.test) for trial in trials.values())
-    theirs, ours = photos / np.sum([trial.seconds for trial in trials.values()], axis=0)
-    print(f"\nPhotos a second, {runtime()}: {theirs:.1f} -> {ours:.1f} ({ours / theirs:.1f} times)")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,12 @@
 """Accuracy, time and memory of `ec-fewshot train` with its defaults. Resumes where it stopped."""
 
 import json
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmarks import protocol
+from benchmarks import protocol, timing
 from benchmarks.paper_time import paper_seconds
 from ec_fewshot import Classifier
 from labeling.cli.terminal import print_table, say
@@ -33,14 +29,9 @@ def run(photo_set: Path, shots: int, seed: int, results: Path) -> dict[str, Any]
         guesses = [each.label for each in classifier.predict_embeddings(embeddings[:, 0])]
         return protocol.accuracy(guesses, test)
 
-    untrained, started = accuracy(workspace.classifier()), time.perf_counter()
-    training = subprocess.Popen(
-        [sys.executable, "-m", "labeling", "train", workspace.folder], stdout=sys.stderr
-    )
-    _, code, usage = os.wait4(training.pid, 0)
-    seconds = time.perf_counter() - started
-    if code:
-        raise SystemExit("training failed")
+    untrained = accuracy(workspace.classifier())
+    training = timing.python("-m", "labeling", "train", workspace.folder)
+    say(training.output)
     served = workspace.models.served()
     return {
         "paper_seconds": paper_seconds(files)
@@ -50,8 +41,8 @@ def run(photo_set: Path, shots: int, seed: int, results: Path) -> dict[str, Any]
         "trained": accuracy(workspace.classifier()),
         "promoted": served is not None,
         "checks": [version.report["check"] for version in workspace.models.versions()],
-        "seconds": seconds,
-        "gigabytes": usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20),
+        "seconds": training.seconds,
+        "gigabytes": training.gigabytes,
     }
 
 

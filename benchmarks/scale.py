@@ -1,0 +1,75 @@
+"""A workspace of 100,000 photos beside one of 1,000: opening it, and the wait for each grid."""
+
+import time
+from statistics import fmean, median
+
+from benchmarks import large, protocol, timing
+from benchmarks.page_client import PageClient, served
+from labeling import Workspace
+from labeling.cli.terminal import print_table, say
+from labeling.store.labels import Answer
+from tests.samples import wait_for
+
+SIZES = {"1,000 photos": (1000, 100, 20), "100,000 photos": (100_000, 10_000, 200)}
+"""Photos, labels and classes."""
+_OPEN = """
+import sys, labeling
+workspace = labeling.Workspace(sys.argv[1])
+workspace.status(), workspace.prepare(), workspace.next_batch()
+"""
+_LOOKING_SECONDS = 1
+
+
+def in_python(workspace: Workspace, truth: dict[str, str], grids: int = 24) -> list[float]:
+    waits, batch = [], workspace.next_batch()
+    for _ in range(grids):
+        started = time.perf_counter()
+        workspace.label([Answer(each.item_id, truth[each.item_id]) for each in batch.questions])
+        batch = workspace.next_batch()
+        waits.append(time.perf_counter() - started)
+    return waits
+
+
+def in_page(page: PageClient, truth: dict[str, str], grids: int = 10) -> list[float]:
+    """Save, and then ask. The page itself asks ahead, so a person waits less."""
+    waits, grid = [], page.next_grid([])
+    for _ in range(grids):
+        time.sleep(_LOOKING_SECONDS)
+        started = time.perf_counter()
+        page.save(grid, truth)
+        grid = page.next_grid([])
+        waits.append(time.perf_counter() - started)
+    return waits
+
+
+def measure(workspace: Workspace, truth: dict[str, str]) -> list[str]:
+    opening = timing.python("-c", _OPEN, workspace.folder)
+    with served(workspace.folder) as server:
+        page = PageClient(server.link)
+        page.next_grid([])
+        time.sleep(5)  # for the networks to load
+        waits = [in_page(page, truth)]
+        workspace.models.start_training(minutes=10)
+        wait_for(lambda: workspace.models.training().message == "Training")
+        waits.append(in_page(page, truth))
+        workspace.models.cancel_training()
+        wait_for(lambda: workspace.models.training().phase != "running")
+    waits.append(in_python(workspace, truth))
+    times = [f"{1000 * median(each):.0f} ({1000 * fmean(each):.0f})" for each in waits]
+    return [f"{opening.seconds:.1f}", f"{opening.gigabytes:.1f}", *times]
+
+
+def main() -> None:
+    arguments = protocol.parser(__doc__).parse_args()
+    empty = timing.python("-c", _OPEN, protocol.fresh_workspace(arguments.results).folder)
+    rows = [["Empty", f"{empty.seconds:.1f}", f"{empty.gigabytes:.1f}"]]
+    for name, size in SIZES.items():
+        say(name)
+        built = large.build(protocol.photo_sets(arguments), arguments.results, *size)
+        rows.append([name, *measure(*built)])
+    print("Saving a grid and getting the next, in milliseconds: the median (the mean)")
+    print_table(["Workspace", "Opening, s", "GB", "Page", "While retraining", "Python"], rows)
+
+
+if __name__ == "__main__":
+    main()
