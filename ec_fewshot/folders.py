@@ -100,6 +100,11 @@ def photos_in(tree: Tree, outer: Manifest | None = None) -> dict[PurePosixPath, 
     return found
 
 
+def enter(tree: Tree, path: PurePosixPath, file: Path) -> None:
+    """Add a file. An archive or an upload may have a name twice, and the later gets a number."""
+    tree[path.with_stem(f"{path.stem} ({len(tree)})") if path in tree else path] = file
+
+
 def is_visible(name: str) -> bool:
     """Return whether a file or folder of this name is read, and not passed over."""
     return not name.startswith((".", "~$")) and name not in _SYSTEM_NAMES

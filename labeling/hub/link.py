@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,76 +11,16 @@ from labeling.hub import dataset
 from labeling.hub.plan import make_plan
 from labeling.hub.remote import Remote
 from labeling.hub.repo import Head, Repo, persistently, require_token
+from labeling.hub.reports import Preview, Pushed, Received
 from labeling.retraining.trigger import Trigger
 from labeling.store import Store
-from labeling.store.exchange import Log, difference
+from labeling.store.exchange import difference
 from labeling.store.settings import LAST_REPO
 
 if TYPE_CHECKING:
     from labeling.serving import Serving
 
 _WEIGHTS = "trained.safetensors"
-
-
-@dataclass(frozen=True)
-class Preview:
-    """What a push would do."""
-
-    repos: dict[str, str]
-    """Address -> who will be able to see it."""
-    labels: int
-    auto_accepted: int
-    unlabeled: int
-    photos_to_send: int
-    megabytes: float
-    incoming: "Received"
-
-    def __str__(self) -> str:
-        return "\n".join(
-            [
-                *(f"To {address} ({audience})" for address, audience in self.repos.items()),
-                f"{self.labels} labeled photos; outside the default split, {self.auto_accepted} "
-                f"auto-accepted and {self.unlabeled} unlabeled or set aside; the log.",
-                f"To send now: {self.photos_to_send} photos, about {self.megabytes} MB, and the "
-                f"model. To take in first: {self.incoming}.",
-            ]
-        )
-
-
-@dataclass
-class Received:
-    """What the repo had that the workspace lacked."""
-
-    photos: int = 0
-    answers: int = 0
-    erased: int = 0
-    model: bool = False
-
-    def count(self, news: Log) -> "Received":
-        self.photos += len(set(news["photos"]) - set(news["erasures"]))
-        self.answers += len(news["events"])
-        self.erased += len(news["erasures"])
-        return self
-
-    def __str__(self) -> str:
-        counts = {"photos": self.photos, "answers": self.answers, "erasures": self.erased}
-        parts = [f"{count} {what}" for what, count in counts.items() if count]
-        return ", ".join([*parts, *["another model version"] * self.model]) or "nothing new"
-
-
-@dataclass(frozen=True)
-class Pushed:
-    dataset: str
-    model: str | None
-    revision: str
-    photos_sent: int
-    received: Received
-    erased_in_history: bool
-    """Whether this push took an erased photo out, which earlier commits still hold."""
-
-    def __str__(self) -> str:
-        places = " and ".join(filter(None, [self.dataset, self.model]))
-        return f"Pushed to {places}. Sent {self.photos_sent} photos; received {self.received}."
 
 
 class Link:
@@ -104,7 +43,7 @@ class Link:
     ) -> Pushed:
         """Take in what others pushed, then send. `public` applies only to repos that are new."""
         require_token()
-        if not self._store.exchange.snapshot(self._store.id).log["photos"]:
+        if self._store.catalog.is_empty():
             raise UserError("this workspace has no photos yet; add some, then push")
         received = Received()
         with tempfile.TemporaryDirectory(prefix="ec-fewshot-") as drafts:

@@ -126,17 +126,7 @@ class _Reader:
             elif suffix in READERS and path.name != MANIFEST_FILE and not is_guess_list(path.name):
                 entries = self._labels_in(tree[path], known_as, has_classes)
                 listed |= self._listed(entries, finder, known_as, path.parent)
-        # Where a list says what the photos are, a folder that it has no class for is none.
-        classes = {photo.label for photo in self.found.photos[first_listed:]}
-        filed = {path.parent for path, photo in photos.items() if photo.file in listed}
-        has_boxes = any(photo.boxes for photo in self.found.photos[first_listed:])
-        self.found.photos += [
-            replace(photo, label=None)
-            if (has_boxes or path.parent in filed) and photo.label not in classes
-            else photo
-            for path, photo in photos.items()
-            if photo.file not in listed
-        ]
+        self.found.photos += _unlisted(photos, listed, self.found.photos[first_listed:])
 
     def _labels_in(self, file: Path, name: str, has_classes: bool) -> list[Entry]:
         """Read a file that lies among photos. To overrule class folders, it must say `label`."""
@@ -194,6 +184,22 @@ class _Reader:
 
     def _new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._scratch))
+
+
+def _unlisted(
+    photos: dict[PurePosixPath, FoundPhoto], listed: set[Path], entered: list[FoundPhoto]
+) -> list[FoundPhoto]:
+    """Where a list says what the photos are, a folder that it has no class for is none."""
+    classes = {photo.label for photo in entered}
+    filed = {path.parent for path, photo in photos.items() if photo.file in listed}
+    has_boxes = any(photo.boxes for photo in entered)
+    return [
+        replace(photo, label=None)
+        if (has_boxes or path.parent in filed) and photo.label not in classes
+        else photo
+        for path, photo in photos.items()
+        if photo.file not in listed
+    ]
 
 
 def _hub_id(source: str | Path) -> str | None:

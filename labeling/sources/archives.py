@@ -7,7 +7,7 @@ import zlib
 from pathlib import Path, PurePosixPath
 
 from ec_fewshot import UserError
-from ec_fewshot.folders import Tree, clean_name, is_visible, readable
+from ec_fewshot.folders import Tree, clean_name, enter, is_visible, readable
 from ec_fewshot.photos import MAX_FILE_MB
 from ec_fewshot.progress import Progress
 
@@ -23,7 +23,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Unicod
 
 def unpack(file: Path, name: str, folder: Path, progress: Progress) -> tuple[Tree, dict[str, str]]:
     """Return the archive's files, and the causes for those that were left out."""
-    tree, skipped = {}, {}
+    tree: Tree = {}
+    skipped = {}
     try:
         archive = zipfile.ZipFile(file)
     except _DAMAGE:
@@ -44,9 +45,7 @@ def unpack(file: Path, name: str, folder: Path, progress: Progress) -> tuple[Tre
             except _DAMAGE:
                 skipped[shown] = "damaged, or packed in an unusual way; unpack the archive first"
             else:
-                tree[path.with_stem(f"{path.stem} ({number})") if path in tree else path] = (
-                    folder / str(number)
-                )
+                enter(tree, path, folder / str(number))
     if entries:
         progress("Unpacking", len(entries), len(entries))
     return tree, skipped

@@ -55,6 +55,10 @@ class Catalog:
     def photo_count(self) -> int:
         return self._database.column("SELECT count(*) FROM photos WHERE id NOT IN erasures")[0]
 
+    def is_empty(self) -> bool:
+        """An erased photo counts: its erasure has to travel."""
+        return not self._database.rows("SELECT 1 FROM photos LIMIT 1")
+
     def photo_of(self, item_id: str) -> str | None:
         return next(
             iter(self._database.column("SELECT photo_id FROM items WHERE id = ?", item_id)), None

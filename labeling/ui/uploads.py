@@ -7,7 +7,7 @@ from typing import TypedDict
 from PIL import Image
 
 from ec_fewshot import PhotoError
-from ec_fewshot.folders import Tree, is_visible
+from ec_fewshot.folders import Tree, enter, is_visible
 from ec_fewshot.photos import read_photo
 from ec_fewshot.trays.single import read_part
 from labeling.ui.sandboxes import GUEST, require_room
@@ -33,12 +33,10 @@ def read_upload(call: Call, photo: Upload, max_side: int | None = None) -> Image
 def as_tree(call: Call, uploads: Sequence[Upload]) -> Tree:
     """Lay the uploads out as on the user's disk, so that they import as on the command line."""
     tree: Tree = {}
-    for number, upload in enumerate(uploads):
+    for upload in uploads:
         parts = [part for part in upload["name"].split("/") if part]
         if parts and all(map(is_visible, parts)):
-            path = PurePosixPath(*parts)
-            free = path.with_stem(f"{path.stem} ({number})") if path in tree else path
-            tree[free] = call.uploaded(upload["path"])
+            enter(tree, PurePosixPath(*parts), call.uploaded(upload["path"]))
     return tree
 
 

@@ -1,0 +1,66 @@
+"""What a push or a pull did, or would do."""
+
+from dataclasses import dataclass
+
+from labeling.store.exchange import Log
+
+
+@dataclass
+class Received:
+    """What the repo had that the workspace lacked."""
+
+    photos: int = 0
+    answers: int = 0
+    erased: int = 0
+    model: bool = False
+
+    def count(self, news: Log) -> "Received":
+        self.photos += len(set(news["photos"]) - set(news["erasures"]))
+        self.answers += len(news["events"])
+        self.erased += len(news["erasures"])
+        return self
+
+    def __str__(self) -> str:
+        counts = {"photos": self.photos, "answers": self.answers, "erasures": self.erased}
+        parts = [f"{count} {what}" for what, count in counts.items() if count]
+        return ", ".join([*parts, *["another model version"] * self.model]) or "nothing new"
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What a push would do."""
+
+    repos: dict[str, str]
+    """Address -> who will be able to see it."""
+    labels: int
+    auto_accepted: int
+    unlabeled: int
+    photos_to_send: int
+    megabytes: float
+    incoming: Received
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [
+                *(f"To {address} ({audience})" for address, audience in self.repos.items()),
+                f"{self.labels} labeled photos; outside the default split, {self.auto_accepted} "
+                f"auto-accepted and {self.unlabeled} unlabeled or set aside; the log.",
+                f"To send now: {self.photos_to_send} photos, about {self.megabytes} MB, and the "
+                f"model. To take in first: {self.incoming}.",
+            ]
+        )
+
+
+@dataclass(frozen=True)
+class Pushed:
+    dataset: str
+    model: str | None
+    revision: str
+    photos_sent: int
+    received: Received
+    erased_in_history: bool
+    """Whether this push took an erased photo out, which earlier commits still hold."""
+
+    def __str__(self) -> str:
+        places = " and ".join(filter(None, [self.dataset, self.model]))
+        return f"Pushed to {places}. Sent {self.photos_sent} photos; received {self.received}."
