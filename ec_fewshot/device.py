@@ -22,6 +22,12 @@ class Runtime:
         """Small batches stay in a CPU's cache; a GPU wants large ones."""
         return 16 if self.device.type == "cpu" else 128
 
+    @property
+    def has_onednn(self) -> bool:
+        """On x86, its matrix products beat torch's default, in float32 too."""
+        is_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+        return self.device.type == "cpu" and is_x86 and torch.backends.mkldnn.is_available()
+
     def place(self, network: nn.Module) -> nn.Module:
         """Move a network to the device, in the layout in which convolutions are fastest."""
         return network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]

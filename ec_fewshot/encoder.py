@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
+import torch
 from PIL import Image
 
 from ec_fewshot.networks.embedder import Embedder
@@ -55,4 +56,6 @@ class Encoder:
     def weighted(self, embeddings: np.ndarray) -> np.ndarray:
         """Scale embeddings to unit length, so that a dot product is their weighted cosine."""
         widths = [network.width for network in self.networks]
-        return embeddings * np.repeat(np.sqrt(self.weights), widths).astype(np.float32)
+        scales = torch.from_numpy(np.repeat(np.sqrt(self.weights), widths)).float()
+        # torch widens float16 many times faster than NumPy does.
+        return torch.tensor(embeddings).float().mul_(scales).numpy()

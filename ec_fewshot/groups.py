@@ -42,7 +42,8 @@ class Groups:
 
     def near_duplicates(self, fingerprint: np.ndarray, label: int) -> list[str]:
         """Return the ids of the examples that another photo of this class nearly equals."""
-        rows = self._near(_unit(fingerprint[None]), torch.tensor([_WIDEST_REACH]), label)
+        distances = 1 - self._prints[self._members[label]] @ _unit(fingerprint[None]).T
+        rows = self._near(distances, torch.tensor([_WIDEST_REACH]), label)
         return [self._examples[row].id for row in rows]
 
     def _around(self, start: int) -> list[int]:
@@ -58,12 +59,15 @@ class Groups:
         }
         for label in {self._labels[row] for row in rows}:
             for ours in torch.tensor([r for r in rows if self._labels[r] == label]).split(_CHUNK):
-                linked.update(self._near(self._prints[ours], self._reach(ours), label))
+                distances = 1 - self._prints[self._members[label]] @ self._prints[ours].T
+                # A reach takes a pass over all photos, and most have only themselves in range.
+                if (distances <= _WIDEST_REACH).sum() > len(ours):
+                    linked.update(self._near(distances, self._reach(ours), label))
         return linked
 
-    def _near(self, prints: Tensor, reaches: Tensor, label: int) -> list[int]:
+    def _near(self, distances: Tensor, reaches: Tensor, label: int) -> list[int]:
+        """Take the distances from each of the class's members to some photos, and their reaches."""
         members = torch.from_numpy(self._members[label])
-        distances = 1 - self._prints[members] @ prints.T
         closest = distances.where(distances <= reaches, torch.inf).amin(dim=1)
         rows = members[closest.isfinite()]
         return rows[closest[closest.isfinite()] <= self._reach(rows)].tolist()

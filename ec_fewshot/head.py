@@ -39,7 +39,10 @@ class RidgeHead:
         targets = one_hot(torch.repeat_interleave(sizes), len(counts)).float()
         system = _kernel(self._rows, self._rows)
         system.diagonal().add_(_RIDGE)
-        coefficients = torch.cholesky_solve(targets, torch.linalg.cholesky(system))
+        # Transposed, since LAPACK reads by columns; `cholesky_solve` would copy the factor again.
+        factor = torch.linalg.cholesky(system.T)
+        halfway = torch.linalg.solve_triangular(factor, targets, upper=False)
+        coefficients = torch.linalg.solve_triangular(factor.T, halfway, upper=True)
         lift = _fairness(counts)
         self._coefficients = coefficients * lift * (1 - _MEAN_SHARE)
         self._means = normalize(targets.T @ self._rows).T * lift.sqrt() * _MEAN_SHARE
@@ -102,9 +105,8 @@ def _condense(vectors: np.ndarray, quota: int) -> Tensor:
 
     The newest labels stay as they are, so that a correction counts at once.
     """
-    rows = vectors.reshape(-1, vectors.shape[2])
+    rows = torch.from_numpy(vectors).float().flatten(0, 1)
     if len(rows) <= quota:
-        return torch.from_numpy(rows).float()
-    newest = vectors[::-1, 0][: quota // 4]
-    summary = centroids(rows, quota - len(newest))
-    return torch.from_numpy(np.concatenate([newest, summary]))
+        return rows
+    newest = rows[::VIEWS].flip(0)[: quota // 4]
+    return torch.cat([newest, torch.from_numpy(centroids(rows.numpy(), quota - len(newest)))])

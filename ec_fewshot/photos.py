@@ -61,8 +61,13 @@ class Box(NamedTuple):
         return math.hypot(self.width, self.height)
 
 
-def read_photo(photo: Photo, max_side: int | None = WORKING_SIDE) -> Image.Image:
-    """Return the picture as its photographer saw it, scaled down to fit `max_side`."""
+def read_photo(
+    photo: Photo, max_side: int | None = WORKING_SIDE, roughly: bool = False
+) -> Image.Image:
+    """Return the picture as its photographer saw it, scaled down to fit `max_side`.
+
+    `roughly` allows up to twice that, which spares a JPEG any resampling.
+    """
     name = "the picture" if isinstance(photo, Image.Image) else str(photo)
     with _as_photo_error(name):
         if isinstance(photo, Image.Image):
@@ -70,7 +75,10 @@ def read_photo(photo: Photo, max_side: int | None = WORKING_SIDE) -> Image.Image
         else:
             with Image.open(_checked(Path(photo)), formats=FORMATS) as opened:
                 if max_side:
-                    opened.draft("RGB", (max_side, max_side))
+                    width, height = (max_side * s // max(opened.size) or 1 for s in opened.size)
+                    opened.draft("RGB", (width, height))
+                    if roughly and max(opened.size) < 2 * max_side:
+                        max_side *= 2
                 with _ONE_LARGE if opened.width * opened.height > _LARGE else nullcontext():
                     whole = _deep_color(opened, Path(photo)) or opened
                     picture = _as_seen(_reduced(whole, max_side) if max_side else whole)

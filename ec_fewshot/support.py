@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import torch
 from PIL import Image
 
 from ec_fewshot.encoder import Encoder
@@ -112,8 +113,9 @@ class SupportSet:
         The specialist has no say here: it files even a stranger under one of its classes.
         """
         part = self.encoder.parts[0]
-        near = self.vectors[rows, :, part].astype(np.float32)
-        return np.einsum("nkvd,nd->nkv", near, queries[:, part].astype(np.float32)).max(axis=(1, 2))
+        near = torch.from_numpy(self.vectors[rows, :, part]).float().flatten(1, 2)
+        cosines = near @ torch.tensor(queries[:, part, None]).float()
+        return cosines.amax(dim=(1, 2)).numpy()
 
     @cached_property
     def _index(self) -> Index:

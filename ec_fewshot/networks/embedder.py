@@ -11,6 +11,7 @@ from PIL import Image
 from torch import nn
 
 from ec_fewshot.device import runtime
+from ec_fewshot.networks.frozen import frozen
 from ec_fewshot.networks.pixels import normalize, squares
 
 # One batch at a time: two already fill the cores or the GPU no better than one.
@@ -40,4 +41,4 @@ class Embedder:
 
     @cached_property
     def _network(self) -> nn.Module:
-        return runtime().place(self.load()).eval().requires_grad_(False).to(runtime().dtype)
+        return frozen(self.load())

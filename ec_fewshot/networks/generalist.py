@@ -18,7 +18,9 @@ def pretrained_transformer(**options: Any) -> Any:
     import timm  # takes a second, which answers from cached vectors need not wait for
 
     weights = {"file": str(weights_file(f"timm/{MODEL}"))}
-    return timm.create_model(MODEL, pretrained=True, pretrained_cfg_overlay=weights, **options)
+    return timm.create_model(
+        MODEL, pretrained=True, pretrained_cfg_overlay=weights, weight_init="skip", **options
+    )
 
 
 class Generalist(nn.Module):

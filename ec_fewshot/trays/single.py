@@ -9,27 +9,32 @@ _LARGEST_PART = 0.45
 """Of the frame's longer side."""
 _PLAIN = 0.003
 """The share of the frame, outside the part, that may be anything but ground."""
-_CLOSER_SIDE = 1024
+_CLOSER_SIDE = 960
+"""Decoding is most of a photo's cost, and hardly more at this size than at the smallest."""
+_SHARP_ENOUGH = 256
 _FILL = 0.15
 """A part that spans s of the frame spans s to this power of its cut, so that size still shows."""
 
 
 def read_part(photo: Photo) -> Image.Image:
-    picture = read_photo(photo)
-    if max(picture.size) < WORKING_SIDE:  # a crop already
-        return picture
+    closer = read_photo(photo, _CLOSER_SIDE, roughly=True)
+    if max(closer.size) < WORKING_SIDE:  # a crop already
+        return closer
     from ec_fewshot.trays.outlines import Outlines  # OpenCV
 
+    picture = closer.copy()
+    picture.thumbnail((WORKING_SIDE, WORKING_SIDE), reducing_gap=1)
     outlines = Outlines(picture)
     if 0 < outlines.mask.mean() < _PLAIN:  # a speck at this size
-        outlines = Outlines(read_photo(photo, _CLOSER_SIDE))
+        outlines = Outlines(read_photo(closer, _CLOSER_SIDE))
     if outlines.mask.mean() > 1.5 * _LARGEST_PART**2:
         return picture
     if not (window := _window(outlines.boxes(), outlines.mask)):
         return picture
     zoom = max(outlines.mask.shape) / max(window.width, window.height)
-    larger = read_photo(photo, round(zoom * WORKING_SIDE))
-    return cut(larger, Box(*(round(at * larger.height / len(outlines.mask)) for at in window)))
+    if _CLOSER_SIDE <= max(closer.size) < zoom * _SHARP_ENOUGH:
+        closer = read_photo(photo, round(zoom * WORKING_SIDE), roughly=True)
+    return cut(closer, Box(*(round(at * closer.height / len(outlines.mask)) for at in window)))
 
 
 def _window(boxes: np.ndarray, mask: np.ndarray) -> Box | None:
