@@ -31,8 +31,10 @@ def draw_map(serving: Serving, progress: Progress) -> list[Point]:
         for label in range(len(support.classes))
         for row in np.flatnonzero(support.labels == label)[-quota:]
     ]
-    items, waiting = serving.candidates(classifier.encoder, progress=progress, limit=_WAITING)
-    shown: list[tuple[str, str | None]] = [(item.id, None) for item in items]
+    ids, waiting = serving.embedded(
+        classifier.encoder, serving.candidate_ids()[:_WAITING], progress
+    )
+    shown: list[tuple[str, str | None]] = [(id, None) for id in ids]
     shown += [(support.examples[row].id, support.examples[row].label) for row in rows]
     if len(shown) < _LEAST:
         return []

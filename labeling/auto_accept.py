@@ -53,15 +53,15 @@ class AutoAccept:
         # What is on a screen has been shown with its guess.
         waiting, guesses, doubt = self._store.states.waiting(without=self._desk.on_screen()), [], []
         for start in range(0, len(waiting), _CHUNK):
-            items, vectors = self._serving().embedded(
+            ids, vectors = self._serving().embedded(
                 classifier.encoder,
                 waiting[start : start + _CHUNK],
                 lambda _, done, __, start=start: progress("Guessing", start + done, len(waiting)),  # type: ignore[misc]
             )
-            if items:
+            if ids:
                 verdicts = classifier.judge(vectors)
                 names = (classifier.classes[n] for n in verdicts.probabilities.argmax(axis=1))
-                guesses += [(i.id, class_ids[name]) for i, name in zip(items, names, strict=True)]
+                guesses += [(id, class_ids[name]) for id, name in zip(ids, names, strict=True)]
                 doubt += list(doubts(verdicts))
         chosen = [guesses[row] for row in promising(np.array(doubt), error_rate)]
         if not chosen:

@@ -40,6 +40,7 @@ class Cache:
         try:
             self._file.parent.mkdir(exist_ok=True)
             with closing(sqlite3.connect(self._file, timeout=30)) as db, db:
+                db.execute(f"PRAGMA mmap_size = {2**31}")
                 db.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB)")
                 return action(db)
         except (sqlite3.OperationalError, OSError) as error:  # busy, full or read-only

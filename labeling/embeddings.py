@@ -33,7 +33,7 @@ class Embeddings:
         """
         keys = {item.id: [f"{item.id}/{number}" for number in range(views)] for item in items}
         every_key = [key for own in keys.values() for key in own]
-        held = {network: self._cache(network).get(every_key) for network in encoder.networks}
+        held = {network: self.cache(network).get(every_key) for network in encoder.networks}
 
         def is_complete(item: Item) -> bool:
             return all(key in vectors for vectors in held.values() for key in keys[item.id])
@@ -51,7 +51,7 @@ class Embeddings:
                 }
                 rows = network.embed(list(wanted.values()))
                 made = {key: row.tobytes() for key, row in zip(wanted, rows, strict=True)}
-                self._cache(network).put(made)
+                self.cache(network).put(made)
                 vectors.update(made)
 
         complete = list(filter(is_complete, items))
@@ -60,5 +60,6 @@ class Embeddings:
         )
         return complete, np.frombuffer(joined, np.float16).reshape(-1, views, encoder.width)
 
-    def _cache(self, network: Embedder) -> Cache:
+    def cache(self, network: Embedder) -> Cache:
+        """Its keys are ITEM/VIEW, and its values float16."""
         return Cache(self._folder, f"{network.key}-cut")

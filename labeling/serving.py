@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -15,11 +17,24 @@ from ec_fewshot.views import VIEWS
 from labeling.cache import delete_caches
 from labeling.embeddings import Embeddings
 from labeling.store import Store
-from labeling.store.catalog import Item
 from labeling.store.states import Label
 from labeling.store.versions import Version
 
 _CANDIDATES = 2000
+
+
+class Basis(NamedTuple):
+    """All that a classifier depends on."""
+
+    revision: tuple[int, int, int]
+    version: Version | None
+    class_ids: dict[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Edition:
+    basis: Basis
+    classifier: Classifier
 
 
 class Serving:
@@ -27,13 +42,20 @@ class Serving:
         self._store = store
         self._embeddings = Embeddings(store.cache_folder)
         self._lock = threading.Lock()
-        self._classifier = Classifier()
-        self._built_from: object = None
+        self._anticipating = threading.Lock()
+        self._edition = Edition(Basis((-1, -1, -1), None, {}), Classifier())
         self._building: tuple[str, int, int] | None = None
-        self._prepared_for: object = None
+        self._warm: Edition | None = None
 
     def classifier(self, progress: Progress = silent) -> Classifier:
         """Return a classifier of everything saved so far, by this process or another."""
+        return self.edition(progress).classifier
+
+    def basis(self) -> Basis:
+        store = self._store
+        return Basis(store.actions.revision(), store.versions.served(), store.classes.ids())
+
+    def edition(self, progress: Progress) -> Edition:
         while not self._lock.acquire(timeout=0.3):
             if report := self._building:  # show a waiting caller what it is waiting for
                 progress(*report)
@@ -43,12 +65,10 @@ class Serving:
             progress(stage, done, total)
 
         try:
-            version = self._store.versions.served()
-            state = (self._store.actions.revision(), version)
-            if state != self._built_from:
-                support = self.support(self.encoder(version), self._store.states.labels(), relay)
-                self._classifier, self._built_from = Classifier(support), state
-            return self._classifier
+            if (basis := self.basis()) != self._edition.basis:
+                encoder, labels = self.encoder(basis.version), self._store.states.labels()
+                self._edition = Edition(basis, Classifier(self.support(encoder, labels, relay)))
+            return self._edition
         finally:
             self._building = None
             self._lock.release()
@@ -62,7 +82,7 @@ class Serving:
     def encoder(self, version: Version | None) -> Encoder:
         if version is None:
             return Encoder()
-        trained = self._classifier.encoder.trained
+        trained = self._edition.classifier.encoder.trained
         if trained is None or trained.id != version.id:
             versions = self._store.versions
             trained = Trained(versions.weights(version), versions.trained_on(version))
@@ -90,17 +110,9 @@ class Serving:
         ]
         return SupportSet(encoder, examples, vectors, prints)
 
-    def candidates(
-        self,
-        encoder: Encoder,
-        without: Sequence[str] = (),
-        progress: Progress = silent,
-        at_most_new: int | None = None,
-        limit: int = _CANDIDATES,
-    ) -> tuple[list[Item], np.ndarray]:
-        """Return a bounded random sample of the unlabeled items, and their embeddings."""
-        ids = self._store.states.waiting(limit, without)
-        return self.embedded(encoder, ids, progress, at_most_new)
+    def candidate_ids(self, without: Sequence[str] = ()) -> list[str]:
+        """Return a bounded random sample of the unlabeled items."""
+        return self._store.states.waiting(_CANDIDATES, without)
 
     def embedded(
         self,
@@ -108,29 +120,33 @@ class Serving:
         item_ids: Sequence[str],
         progress: Progress = silent,
         at_most_new: int | None = None,
-    ) -> tuple[list[Item], np.ndarray]:
+    ) -> tuple[list[str], np.ndarray]:
         """Return those of the items that can be read, and their embeddings as queries."""
         items = self._store.catalog.items(item_ids)
         items, vectors = self._embeddings.of(encoder, items, 1, progress, at_most_new)
-        return items, vectors[:, 0]
+        return [item.id for item in items], vectors[:, 0]
 
     def anticipate(self, item_ids: Sequence[str]) -> None:
-        items = self._store.catalog.items(item_ids)
-        for encoder in {self._classifier.encoder, Encoder()}:
-            self._embeddings.of(encoder, items, VIEWS)
+        """Only while nothing else is embedding: callers would queue up, each holding a thread."""
+        if not self._lock.locked() and self._anticipating.acquire(blocking=False):
+            try:
+                items = self._store.catalog.items(item_ids)
+                for encoder in {self._edition.classifier.encoder, Encoder()}:
+                    self._embeddings.of(encoder, items, VIEWS)
+            finally:
+                self._anticipating.release()
 
-    def prepare(self, progress: Progress) -> None:
-        classifier = self.classifier(progress)
-        state = (classifier, self._store.catalog.photo_count())
-        if state != self._prepared_for:
-            self.candidates(classifier.encoder, progress=progress)
-            classifier.predict(Image.new("RGB", (64, 64)))  # loads the networks, fits the head
-            self._prepared_for = state
+    def prepare(self, progress: Progress) -> Edition:
+        """Return the current edition, with its networks loaded and its head fitted."""
+        if (edition := self.edition(progress)) is not self._warm:
+            edition.classifier.predict(Image.new("RGB", (64, 64)))
+            self._warm = edition
+        return edition
 
     def switch_to(self, version: Version | None, progress: Progress) -> None:
         """Embed first and switch after, so that nobody who is labeling waits for the version."""
         encoder = self.encoder(version)
-        self.candidates(encoder, progress=progress)
+        self.embedded(encoder, self.candidate_ids(), progress)
         self.support(encoder, self._store.states.labels(), progress)
         self._store.versions.promote(version)
 

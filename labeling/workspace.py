@@ -196,7 +196,7 @@ class Workspace:
 
     def prepare(self, progress: Progress = silent) -> None:
         """Embed whatever is new now, so that `classifier` and `next_batch` need not."""
-        self._serving().prepare(progress)
+        self.desk.prepare(progress)
 
     def export(
         self,

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ec_fewshot.progress import Progress, silent
-from labeling.desk.batch import Batch, Queue, Request
+from labeling.desk.batch import Batch, Request
 from labeling.desk.leases import Leases
 from labeling.store import Store
 
@@ -25,17 +25,27 @@ class Desk:
 
     def next_batch(self, request: Request, progress: Progress = silent) -> Batch:
         seat = (request.author, request.seat) if request.seat else None
-        if request.queue not in (Queue.DISPUTED, Queue.AUDIT):
-            self._serving().classifier(progress)  # the long part, with its progress shown to all
+        before = self._leases.of_others(seat)
+        choose = self._queues.ready(request, before, progress)
         with self._handing_out:
             others = self._leases.of_others(seat)
-            batch = self._queues.batch(request, others.union(request.keeping), progress)
+            batch = choose(others.union(request.keeping))
             if seat:
                 self._leases.release(seat)
                 self._leases.hold(seat, [*request.keeping, *(q.item_id for q in batch.questions)])
+        if not batch.questions and others - before:  # they took the last of what was ready
+            return self.next_batch(request, progress)
         if others and not batch.questions:
             return replace(batch, reason=f"{batch.reason} Some are open on another screen.")
         return batch
+
+    def prepare(self, progress: Progress) -> None:
+        self._queues.outlooks.prepare(self._serving().prepare(progress), progress)
+
+    def keep_up(self) -> None:
+        """Prepare, unless what is ready will do for a while. A server calls this over and over."""
+        if not self._queues.outlooks.can_wait():
+            self.prepare(silent)
 
     def hold(self, author: str, seat: str, item_ids: Sequence[str]) -> None:
         """Say that a page is still open, and shows these."""

@@ -7,6 +7,7 @@ from enum import StrEnum
 from labeling.store.actions import OWNER, LabelKind
 
 GRID = 24
+CHOICES = 9
 
 
 class Queue(StrEnum):

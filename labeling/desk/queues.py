@@ -1,6 +1,7 @@
 """The queues: what each asks about, and why."""
 
-from collections.abc import Set
+from collections.abc import Callable, Set
+from functools import partial
 
 import numpy as np
 
@@ -9,70 +10,81 @@ from ec_fewshot.classifier import Classifier
 from ec_fewshot.mislabels import suspicion
 from ec_fewshot.progress import Progress
 from labeling.auto_accept import to_check
-from labeling.desk.batch import Batch, Question, Queue, Request
-from labeling.desk.selection import CHOICES, Pool
+from labeling.desk.batch import CHOICES, Batch, Question, Queue, Request
+from labeling.desk.outlook import Outlook
+from labeling.desk.outlooks import Outlooks
+from labeling.desk.selection import Pool, most_like
 from labeling.serving import Serving
 from labeling.store import Store
 
-_NEW_EMBEDDINGS_A_BATCH = 128
-_SEARCH = (512, 100_000)
-"""For more like one photo: how many more are embedded, and how many searched at most."""
+_MOST_SEARCHED, _EMBEDDED_A_SEARCH = 100_000, 512
+_NONE_WAITING = Batch("No photos are waiting.", [])
+
+Choose = Callable[[Set[str]], Batch]
+"""Returns a batch without the items that are taken. It is quick: others wait for it."""
 
 
 class Queues:
     def __init__(self, store: Store, serving: Serving) -> None:
         self._store = store
         self._serving = serving
+        self.outlooks = Outlooks(store, serving)
         self._suspects: tuple[Classifier | None, list[Question]] = (None, [])
 
-    def batch(self, request: Request, taken: Set[str], progress: Progress) -> Batch:
-        """Return a batch with nothing that is `taken` or skipped."""
-        closed = {*taken, *request.skipped}
-
-        def first(questions: list[Question]) -> list[Question]:
-            return [each for each in questions if each.item_id not in closed][: request.size]
-
-        if request.queue is Queue.DISPUTED:
-            found = first(self._disputed())
-            reason = "The answers differ. Which is right?" if found else "Nobody disagrees."
-            return Batch(reason, found, "review")
-        if request.queue is Queue.SUSPECT:
-            found = first(self._suspect(progress))
-            reason = "The other labels speak against these." if found else "No label looks wrong."
-            return Batch(reason, found, "review")
+    def ready(self, request: Request, others: Set[str], progress: Progress) -> Choose:
+        """Do the slow part of a request. `others` is what other people have on screen."""
         if request.queue is Queue.AUDIT:
-            # A skip is not heeded: without the hard ones, the sample would flatter the model.
-            ids = [id for id in to_check(self._store) if id not in taken][: request.size]
-            reason = "A random sample, with the guesses hidden." if ids else "The sample is done."
-            return Batch(reason, [Question(id) for id in ids])
+            return partial(self._audit, request)
+        if request.queue is Queue.DISPUTED:
+            reasons = "The answers differ. Which is right?", "Nobody disagrees."
+            return lambda taken: _review(_first(self._disputed(), request, taken), *reasons)
+        if request.queue is Queue.SUSPECT:
+            suspects = self._suspect(progress)
+            reasons = "The other labels speak against these.", "No label looks wrong."
+            return lambda taken: _review(_first(suspects, request, taken), *reasons)
+        if request.queue is Queue.LIKE:
+            return self._like(request, progress)
+        taken = {*others, *request.keeping}
+        outlook = self.outlooks.current(request.skipped, taken, bool(others), progress)
+        return partial(self._of_pool, request, outlook)
 
-        seconds = []
-        if request.queue is Queue.HARD:
-            seconds = first([Question(id) for id in self._store.opinions.due(request.author)])
-        if 2 * len(seconds) < request.size and (batch := self._of_pool(request, taken, progress)):
-            return batch
+    def _audit(self, request: Request, taken: Set[str]) -> Batch:
+        # A skip is not heeded: without the hard ones, the sample would flatter the model.
+        ids = [id for id in to_check(self._store) if id not in taken][: request.size]
+        reason = "A random sample, with the guesses hidden." if ids else "The sample is done."
+        return Batch(reason, [Question(id) for id in ids])
+
+    def _of_pool(self, request: Request, outlook: Outlook, taken: Set[str]) -> Batch:
+        due = self._store.opinions.due(request.author) if request.queue is Queue.HARD else []
+        seconds = _first([Question(id) for id in due], request, taken)
+        waiting, skipped = self._store.states.waiting_among(outlook.ids), set(request.skipped)
+        answered = np.array([id in taken or id not in waiting for id in outlook.ids], dtype=bool)
+        free = ~answered & np.array([id not in skipped for id in outlook.ids], dtype=bool)
+        if 2 * len(seconds) < request.size and free.any():
+            pool = Pool(outlook, free, answered)
+            choose = {Queue.HARD: pool.hard, Queue.CONFIDENT: pool.confident, Queue.NEW: pool.new}
+            return choose[request.queue](request.size)
         if seconds:
             return Batch("A second opinion, with the first one hidden.", seconds, "second")
-        return Batch("No photos are waiting.", [])
+        return _NONE_WAITING
 
-    def _of_pool(self, request: Request, taken: Set[str], progress: Progress) -> Batch | None:
-        classifier = self._serving.classifier(progress)
-        reach = _SEARCH if request.queue is Queue.LIKE else (_NEW_EMBEDDINGS_A_BATCH,)
-        items, vectors = self._serving.candidates(
-            classifier.encoder, request.skipped, progress, *reach
-        )
-        ids = [item.id for item in items]
-        free = np.array([id not in taken for id in ids], dtype=bool)
-        if not free.any():
-            return None
-        pool = Pool(classifier, ids, vectors, free)
-        if request.queue is Queue.LIKE:
-            _, example = self._serving.embedded(classifier.encoder, [request.like or ""])
-            if not len(example):
-                raise UserError("that photo is gone; choose another")
-            return pool.like(example, request.size)
-        choose = {Queue.HARD: pool.hard, Queue.CONFIDENT: pool.confident, Queue.NEW: pool.new}
-        return choose[request.queue](request.size)
+    def _like(self, request: Request, progress: Progress) -> Choose:
+        serving = self._serving
+        classifier = serving.classifier(progress)
+        wanted = self._store.states.waiting(_MOST_SEARCHED, request.skipped)
+        ids, vectors = serving.embedded(classifier.encoder, wanted, progress, _EMBEDDED_A_SEARCH)
+        _, example = serving.embedded(classifier.encoder, [request.like or ""])
+        if not len(example):
+            raise UserError("that photo is gone; choose another")
+
+        def choose(taken: Set[str]) -> Batch:
+            waiting = self._store.states.waiting_among(ids).difference(taken)
+            if not (rows := [row for row, id in enumerate(ids) if id in waiting]):
+                return _NONE_WAITING
+            free = [ids[row] for row in rows]
+            return most_like(example, classifier, free, vectors[rows], request.size)
+
+        return choose
 
     def _disputed(self) -> list[Question]:
         name_of = self._store.people.name_of
@@ -91,6 +103,15 @@ class Queues:
             self._suspects = (classifier, _suspects(classifier))
         checked = self._store.states.checked()
         return [each for each in self._suspects[1] if each.item_id not in checked]
+
+
+def _first(questions: list[Question], request: Request, taken: Set[str]) -> list[Question]:
+    closed = {*taken, *request.skipped}
+    return [each for each in questions if each.item_id not in closed][: request.size]
+
+
+def _review(questions: list[Question], reason: str, if_none: str) -> Batch:
+    return Batch(reason if questions else if_none, questions, "review")
 
 
 def _suspects(classifier: Classifier) -> list[Question]:

@@ -91,6 +91,15 @@ class States:
             limit,
         )
 
+    def waiting_among(self, item_ids: Sequence[str]) -> set[str]:
+        [found] = self._database.column(  # one row: each step would queue for Python's lock again
+            "SELECT json_group_array(value) FROM json_each(?) "
+            "WHERE value NOT IN (SELECT item_id FROM states) "
+            "AND value NOT IN (SELECT item_id FROM audit)",
+            json.dumps(list(item_ids)),
+        )
+        return set(json.loads(found))
+
     def count_around(self, position: int) -> tuple[int, int]:
         """Return how many current labels came up to this event, and how many after it."""
         query = "SELECT count(*), total(position > ?) FROM states WHERE state = 'labeled'"

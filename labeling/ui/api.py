@@ -30,6 +30,7 @@ def add_endpoints(page: gr.Blocks, site: Site) -> None:
             raise UserError("upload the photo, and send its path; addresses are not fetched")
         return site.transfers.uploaded(path, is_fleeting=True)
 
+    page.queue(api_open=True)  # also on a Space: a plain POST is spared the queue's polling
     for endpoint in (predict, compare):
         dependency = gr.api(endpoint, api_name=endpoint.__name__, concurrency_limit=2)
         for block in page.fns[dependency["id"]].inputs:

@@ -27,7 +27,8 @@ _OFFERED_SIDE = 1024
 @for_anyone
 def classify_photo(call: Call, photo: Upload) -> dict[str, object]:
     picture, setup = read_upload(call, photo), call.site.setup
-    [prediction] = call.workspace.classifier(call.progress).predict(call.uploaded(photo["path"]))
+    classifier = call.workspace.classifier(call.progress)
+    [prediction] = classifier.predict_embeddings(classifier.encoder.embed([picture]))
     neighbors = prediction.neighbors if call.person.rights or setup.shows_photos else ()
     urls = call.workspace.thumbnails([neighbor.id for neighbor in neighbors])
     return {

@@ -5,6 +5,7 @@ import os
 import secrets
 import signal
 import socket
+import sys
 import tempfile
 import threading
 import time
@@ -39,6 +40,8 @@ def serve(
 ) -> NoReturn:
     """Serve until interrupted, then end the process."""
     key = secrets.token_urlsafe() if setup.sign_in else owner_key()
+    # A save gives up Python's lock at each SQL statement, and by default waits 5 ms to get it back.
+    sys.setswitchinterval(0.0002)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the uploads get removed
     with tempfile.TemporaryDirectory(prefix="ec-fewshot-", ignore_cleanup_errors=True) as scratch:
         site = Site(workspace, setup, setup.sign_in or by_keys(key), Path(scratch))
@@ -93,7 +96,7 @@ def _look_after(site: Site) -> None:
     while True:
         for workspace in site.open_workspaces():
             try:
-                workspace.prepare()
+                workspace.desk.keep_up()
                 workspace.models.start_training_if_due()
             except Exception as error:  # this thread must outlive any one failure
                 if str(error) not in complaints:

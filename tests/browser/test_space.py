@@ -169,6 +169,9 @@ def test_every_endpoint_as_each_role_and_a_visitors_day(space, page, new_photos,
         event = httpx.post(f"{api}/call/predict", json={"data": [{"path": path}]}).json()
         assert words in httpx.get(f"{api}/call/predict/{event['event_id']}", timeout=60).text
 
+        direct = httpx.post(f"{api}/run/predict", json={"data": [{"path": path}]}, timeout=60)
+        assert ("LED red" in direct.text) == (path == uploaded)
+
     with pytest.raises(Exception, match="addresses are not fetched"):
         client.predict(handle_file(f"{space.server.address}favicon.ico"), api_name="/predict")
 
