@@ -1,10 +1,13 @@
 import re
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
 from labeling.demo import render
+from labeling.demo.tray import render_tray
+from tests.hub.stand_in import USER
 
 ROOT = Path(__file__).parents[1]
 
@@ -19,3 +22,16 @@ def test_the_python_examples_run(page, taught_photos, new_photos, tmp_path, monk
     for example in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
         exec(example, {})
     assert capsys.readouterr().out.startswith("LED red")
+
+
+def test_the_readmes_commands_run(run, hub, taught_photos, new_photos, tmp_path, monkeypatch):
+    shutil.copytree(taught_photos, tmp_path / "photos")
+    for name in ("heap", "new"):
+        shutil.copytree(new_photos / "LED red", tmp_path / name)
+    render_tray(["LED red"] * 2, 0)[0].save(tmp_path / "tray.jpg")
+    monkeypatch.chdir(tmp_path)
+    readme = (ROOT / "README.md").read_text("utf-8").replace("user/", f"{USER}/")
+    # The browser tests start `serve`.
+    lines = re.findall(r"^ec-fewshot (?!serve)([^#>\n]+)", readme, re.MULTILINE)
+    printed = "".join(run(*shlex.split(line)).out for line in lines)
+    assert all(words in printed for words in ("12 added", "LED red,2,", "Pushed to"))

@@ -108,7 +108,7 @@ def test_gram_loss_sums_over_layers(seed):
 
 
 def test_the_loss_of_given_pairs_and_its_gradient_are_those_of_the_equations():
-    taps = [maps(0).requires_grad_(), maps(1).requires_grad_()]
+    taps = [(maps(seed) + 0.1).requires_grad_() for seed in range(2)]
     expected = all_pairs(lambda a, b: plain_gram_loss(taps, a, b))[[0, 1], [1, 2]]
     pairs = [each[[0, 1, 1, 2]] for each in taps]
     torch.testing.assert_close(paired_gram_loss(pairs, torch.tensor([True, False])), expected)

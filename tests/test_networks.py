@@ -11,9 +11,11 @@ from torch.nn.functional import conv2d, max_pool2d
 
 from ec_fewshot.device import runtime
 from ec_fewshot.errors import UserError
+from ec_fewshot.networks.frozen import frozen
 from ec_fewshot.networks.generalist import FROZEN_GENERALIST, Generalist
 from ec_fewshot.networks.pixels import normalize, squares
 from ec_fewshot.networks.pretrained import weights_file
+from ec_fewshot.networks.specialist import Specialist
 from ec_fewshot.networks.vgg16f import IMAGENET_REPO, VGG16F
 from labeling.demo import render
 
@@ -65,6 +67,14 @@ def test_the_chosen_precision_agrees_with_float32():
         torch.nn.functional.normalize(exact).numpy() * FROZEN_GENERALIST.embed(pictures)
     ).sum(1)
     assert np.all(cosines > 0.995)
+
+
+@torch.no_grad()
+def test_the_frozen_specialist_agrees_with_the_plain_one():
+    network = Specialist().eval()
+    exact = network(PIXELS)
+    fast = frozen(network)(PIXELS.to(runtime().device, runtime().dtype))
+    assert (fast.float().cpu() - exact).norm() < 0.02 * exact.norm()
 
 
 def test_a_processor_without_bfloat16_gets_float32():

@@ -29,6 +29,8 @@ def verdict(gains: list[float]) -> str:
     mean = 100 * np.mean(gains)
     if len(gains) < 2:
         return f"open ({mean:+.1f} points in one seed)"
+    if np.ptp(gains) < 1e-9:  # no spread to judge chance by
+        return f"open ({mean:+.1f} points in each of {len(gains)} seeds)"
     margin = 100 * stats.sem(gains) * stats.t.ppf(0.975, len(gains) - 1)
     low, high = mean - margin, mean + margin
     word = "held" if low > 0 else "failed" if high < 0 else "open"
@@ -44,7 +46,8 @@ def _gains(
     by_seed: dict[int, list[float]] = {}
     for pair in pairs:
         with_it, without = (
-            {run.seed: run.accuracy for run in results.get(Cell(model, shots, epochs, False), [])}
+            {
+ run.seed: run.accuracy for run in results.get(Cell(model, shots, epochs, False), []) if not run.has_diverged}
             for model in pair
         )
         for seed in with_it.keys() & without.keys():

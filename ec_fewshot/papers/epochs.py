@@ -101,9 +101,9 @@ def _load(trial: Trial, file: Path) -> _History:
     parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
     with safe_open(file, "pt") as stored:
         losses, least_check_loss = json.loads(stored.metadata()["progress"])
-        for key, tensor in stored.get_tensors().items():
+        for key in stored.keys():  # noqa: SIM118 (it is no dict)
             part, name = key.split("/")
-            parts[part][name] = tensor
+            parts[part][name] = stored.get_tensor(key)
     trial.network.load_state_dict(parts.pop("network"))
     best = parts.pop("best", {})
     # The fused optimizers take their state to be laid out in memory as its parameter is.

@@ -10,7 +10,7 @@ from ec_fewshot.papers.trial import Trial
 
 OWN = "ec-fewshot"
 """The row of this project's classifier, as it is before any retraining."""
-OWN_TITLE = "ec-fewshot, untrained"
+OWN_TITLE = "ec-fewshot"
 
 
 class Paper(ABC):
@@ -39,7 +39,8 @@ class Paper(ABC):
         """Return the paper's accuracy, on its own photos."""
 
     @abstractmethod
-    def report(self, results: Results) -> str: ...
+    def report(self, results: Results) -> str:
+        """Return Markdown."""
 
     @abstractmethod
     def roc_plots(self, results: Results) -> dict[str, str]: ...

@@ -14,7 +14,7 @@ from ec_fewshot.classifier import Classifier
 from ec_fewshot.device import runtime
 from ec_fewshot.errors import UserError
 from ec_fewshot.networks.generalist import Generalist
-from ec_fewshot.papers import epochs, summary
+from ec_fewshot.papers import epochs, own_row, summary
 from ec_fewshot.papers.paper import OWN, Paper
 from ec_fewshot.papers.runs import Cell, Results, Run, Runs
 from ec_fewshot.papers.splits import PhotoSet, Split
@@ -22,6 +22,7 @@ from ec_fewshot.plots import confusion_plot
 from ec_fewshot.progress import Progress, silent
 from ec_fewshot.reading import read_in_chunks
 from ec_fewshot.trays.single import read_part
+from ec_fewshot.views import VIEWS
 
 _Job = tuple[Cell, int]
 
@@ -61,16 +62,19 @@ def reproduce(
             runs.add(_run(paper, paper.split(photos, cell, seed), cell, seed, runs, report))
             before += cost
         progress("Training", 10_000, 10_000)
-        return _write(paper, runs.by_cell(), folder)
+        return _write(paper, photos, runs.by_cell(), folder)
 
 
 def _estimate(paper: Paper, photos: PhotoSet, jobs: list[_Job], runs: Runs) -> dict[_Job, float]:
     """Time a step of each network. Too few photos, or missing weights, show here too."""
     splits = {cell: paper.split(photos, cell, 0) for cell, _ in jobs}
     a_photo: dict[str, float] = {}
-    whole = dict.fromkeys(splits, 0.0)  # the project's own row needs no training
+    whole = {}
     for cell, split in splits.items():
-        if cell.model != OWN:
+        if cell.model == OWN:
+            a_photo[OWN] = a_photo.get(OWN) or own_row.seconds_an_embedding()
+            whole[cell] = a_photo[OWN] * (VIEWS * len(split.train) + len(split.test))
+        else:
             trial = paper.trial(cell, split)
             a_photo[cell.model] = a_photo.get(cell.model) or epochs.seconds_a_photo(trial)
             whole[cell] = a_photo[cell.model] * epochs.photos_of_work(trial, cell.epochs)
@@ -86,7 +90,7 @@ def _run(
 ) -> Run:
     network: nn.Module
     if cell.model == OWN:
-        network, losses, logits = Generalist(), list[float](), _own_logits(split)
+        network, losses, logits = Generalist(), list[float](), own_row.logits(split)
     else:
         torch.manual_seed(seed)
         trial = paper.trial(cell, split)
@@ -101,19 +105,7 @@ def _run(
     return Run(cell, seed, str(runtime()), size, losses, split.classes, truth, logits.tolist())
 
 
-def _own_logits(split: Split) -> np.ndarray:
-    classifier = Classifier()
-    for name in split.classes:
-        files = [Path(str(each.file)) for each in split.train if each.label == name]
-        classifier = classifier.with_examples(files, name)
-    scores = [
-        classifier.head.scores(classifier.encoder.embed([picture for _, picture in chunk]))
-        for chunk in read_in_chunks([Path(str(each.file)) for each in split.test], read_part)
-    ]
-    return classifier.calibration.sharpness * np.concatenate(scores)
-
-
-def _write(paper: Paper, results: Results, folder: Path) -> Report:
+def _write(paper: Paper, photos: PhotoSet, results: Results, folder: Path) -> Report:
     rows: list[dict[str, object]] = [
         asdict(cell)
         | {"parameters": runs[0].parameters, "runs": len(runs)}
@@ -130,7 +122,8 @@ def _write(paper: Paper, results: Results, folder: Path) -> Report:
         plots[f"confusion-{cell.name}"] = confusion_plot(summary.pooled(runs))
     for name, svg in plots.items():
         (folder / f"{name}.svg").write_text(svg, encoding="utf-8")
-    text = paper.report(results)
+    text = f"{paper.report(results)}\n\n## Photos\n\n{photos}"
     links = "\n".join(f"- [{name}]({name}.svg)" for name in sorted(plots))
-    (folder / "report.md").write_text(f"{text}\n\n## Plots\n\n{links}\n", encoding="utf-8")
+    gallery = f"## Plots\n\nEach takes all the seeds of a cell together.\n\n{links}"
+    (folder / "report.md").write_text(f"{text}\n\n{gallery}\n", encoding="utf-8")
     return Report(text, rows)

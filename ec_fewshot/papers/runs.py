@@ -50,6 +50,10 @@ class Run:
         return self.evaluation.metrics.accuracy
 
     @property
+    def has_diverged(self) -> bool:
+        return not np.isfinite(self.losses).all()
+
+    @property
     def pairs(self) -> tuple[np.ndarray, np.ndarray]:
         """For each test photo with each class: whether they are the same, and the score."""
         same = np.array(self.truth)[:, None] == np.arange(len(self.classes))

@@ -17,7 +17,8 @@ from ec_fewshot.progress import Progress, silent
 from ec_fewshot.reading import OnSkip, log_skip, read_in_chunks
 from ec_fewshot.support import Example
 
-_TEST_FOLDERS = ("test", "testing")
+_TEST_FOLDERS = (("test", "testing"), ("val", "valid", "validation"))
+"""The first kind that a source has is its test set."""
 _HELD_OUT = 0.15
 _LEAST_BALANCED = 4
 
@@ -40,13 +41,14 @@ class PhotoSet:
     def __init__(
         self, folder: Path, progress: Progress = silent, on_skip: OnSkip = log_skip
     ) -> None:
+        found = find_labeled(folder)
         by_id: dict[str, dict[str, Example]] = defaultdict(dict)
-        tested = set()
-        for chunk in read_in_chunks(find_labeled(folder), _id, "Reading", progress, on_skip):
+        test_files, tested = _test_files(found, folder), set()
+        for chunk in read_in_chunks(found, _id, "Reading", progress, on_skip):
             for photo, id in chunk:
                 label = str(photo.label)
                 by_id[id].setdefault(label, Example(id, label, id, photo.file))
-                if _is_for_testing(photo, folder):
+                if photo.file in test_files:
                     tested.add(id)
         self._pool: dict[str, list[Example]] = defaultdict(list)
         self._test: list[Example] = []
@@ -56,13 +58,16 @@ class PhotoSet:
                 on_skip(PhotoError(str(example.file), f"it is filed under {' and '.join(copies)}"))
             else:
                 (self._test if id in tested else self._pool[example.label]).append(example)
-        if not self._pool and self._test:  # a test folder alone is just a folder of classes
-            for example in self._test:
-                self._pool[example.label].append(example)
-            self._test = []
         self.classes = sorted({*self._pool, *(example.label for example in self._test)})
         if len(self.classes) < 2:
             raise UserError(f"{folder} has fewer than two classes; put each in its own subfolder")
+        if len({example.label for example in self._test}) == 1:
+            raise UserError(f"the test photos in {folder} are all of one class; add other classes")
+
+    def __str__(self) -> str:
+        origin = "the source's own, as they are" if self._test else "drawn anew for each seed"
+        least = len(self._pool[self._smallest])
+        return f"The test photos are {origin}. The smallest class has {least} photos to draw from."
 
     @property
     def key(self) -> str:
@@ -118,7 +123,12 @@ def _id(photo: FoundPhoto) -> str:
     return photo.read_id()
 
 
-def _is_for_testing(photo: FoundPhoto, source: Path) -> bool:
-    folders = [name.lower() for name in photo.file.relative_to(source).parent.parts]
-    in_label = str(photo.label).lower().split("/")
-    return any(folders.count(name) > in_label.count(name) for name in _TEST_FOLDERS)
+def _test_files(found: list[FoundPhoto], source: Path) -> set[Path]:
+    def is_in(photo: FoundPhoto, names: Sequence[str]) -> bool:
+        folders = [name.lower() for name in photo.file.relative_to(source).parent.parts]
+        in_label = str(photo.label).lower().split("/")
+        return any(folders.count(name) > in_label.count(name) for name in names)
+
+    kinds = ({photo.file for photo in found if is_in(photo, names)} for names in _TEST_FOLDERS)
+    # With nothing beside it, it is just a folder of classes.
+    return next((files for files in kinds if 0 < len(files) < len(found)), set())

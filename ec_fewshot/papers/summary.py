@@ -18,6 +18,7 @@ def figures(runs: Sequence[Run]) -> dict[str, float | None]:
         "accuracy": fmean(accuracies),
         "spread": stdev(accuracies) if len(runs) > 1 else None,
         "best": max(accuracies),
+        "diverged": sum(run.has_diverged for run in runs),
         "specificity": fmean(each.specificity or 0 for each in tested),
         "sensitivity": fmean(each.recall or 0 for each in tested),
         "precision": fmean(each.precision or 0 for each in tested),
@@ -35,7 +36,7 @@ def accuracy(runs: Sequence[Run]) -> str:
     text = f"{mean:.1f} ± {spread:.1f} (best of {len(runs)}: {best:.1f})"
     if len(runs) == 1:
         text = f"{mean:.1f} (1 run)"
-    return text if all(np.isfinite(run.losses).all() for run in runs) else f"{text}, diverged"
+    return f"{text}, diverged" if any(run.has_diverged for run in runs) else text
 
 
 def parameters(runs: Sequence[Run]) -> str:
@@ -52,9 +53,10 @@ def method(results: Results, in_the_paper: str) -> str:
     tested = " to ".join(map(str, sorted({sizes[0], sizes[-1]})))
     devices = " and ".join(sorted({run.runtime for run in runs}))
     return (
-        f"Accuracy in percent on {tested} test photos of {len(runs[0].classes)} classes: the mean "
+        f"Accuracy in percent on {tested} test photos of {len(set(runs[0].truth))} classes: the mean "
         f"± the standard deviation over seeds. Run on {devices}. **The data differ:** the figures "
-        f"in italics are from the paper's own photos ({in_the_paper})."
+        f"in italics are from the paper's own photos ({in_the_paper}). The row ec-fewshot is "
+        "no like-for-like rival: it is pretrained, frozen, and uses all the training photos."
     )
 
 

@@ -36,7 +36,7 @@ class Outlooks:
         self, skipped: Sequence[str], taken: Set[str], is_shared: bool, progress: Progress
     ) -> Outlook:
         last = self._last
-        is_recent = last is not None and self._is_recent(last[0], is_shared)
+        is_recent = last is not None and self._is_recent(last[0], is_shared, _MOST_LAG)
         if last and is_recent and self._has_choice(last[1], skipped, taken):
             return last[1]
         edition = last[0] if last and is_recent else self._serving.edition(progress)
@@ -58,7 +58,7 @@ class Outlooks:
             self._last is not None
             and time.monotonic() - self._prepared_at < _SECONDS_BETWEEN_LARGE_FITS
             and len(self._last[0].classifier.support) >= _LARGE
-            and self._is_recent(self._last[0], most_lag=_MOST_LAG / 2)
+            and self._is_recent(self._last[0], is_shared=False, most_lag=_MOST_LAG / 2)
         )
 
     def _make(
@@ -71,7 +71,7 @@ class Outlooks:
         return outlook
 
     def _is_recent(
-        self, edition: Edition, is_shared: bool = False, most_lag: float = _MOST_LAG
+        self, edition: Edition, is_shared: bool, most_lag: float
     ) -> bool:
         if (basis := self._serving.basis()) == edition.basis:
             return True

@@ -90,6 +90,7 @@ def answers(right):
         ([59, 70, 81], "held (+10.0 points, 95% interval +7.5 to +12.5, 3 seeds)"),
         ([41, 50, 59], "failed (-10.0 points"),
         ([70, 60, 80], "open (+10.0 points"),
+        ([51, 61, 71], "open (+1.0 points in each of 3 seeds)"),
         ([90], "open (+40.0 points in one seed)"),
     ],
 )

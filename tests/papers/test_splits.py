@@ -44,15 +44,23 @@ def test_cheng_tests_on_all_that_was_not_drawn_and_draws_by_the_protocol(tmp_pat
     assert [example.file.name for example in split.train[:5]] == drawn
 
 
-def test_a_test_folder_is_the_test_set_and_a_copy_of_its_photo_never_trains(tmp_path):
+@pytest.mark.parametrize("name", ["test", "valid"])
+def test_a_test_folder_is_the_test_set_and_a_copy_of_its_photo_never_trains(tmp_path, name):
     fill(tmp_path / "train", {"a": 7, "b": 7})
-    fill(tmp_path / "test", {"a": 2, "b": 3}, first_seed=100)
-    shutil.copy(tmp_path / "test/a/0.png", tmp_path / "train/a/copy.png")
+    fill(tmp_path / name, {"a": 2, "b": 3}, first_seed=100)
+    shutil.copy(tmp_path / name / "a/0.png", tmp_path / "train/a/copy.png")
     photos = PhotoSet(tmp_path)
     for split in (photos.few_shot(7, 0), photos.balanced(0)):
         assert counts(split.test) == {"a": 2, "b": 3}
         assert counts(split.train + split.validation) == {"a": 7, "b": 7}
         assert ids(split.test).isdisjoint(ids(split.train + split.validation))
+
+
+def test_a_test_folder_of_one_class_is_refused_before_any_training(tmp_path):
+    fill(tmp_path / "train", {"a": 3, "b": 3})
+    fill(tmp_path / "test", {"a": 2}, first_seed=100)
+    with pytest.raises(UserError, match="all of one class"):
+        PhotoSet(tmp_path)
 
 
 def test_a_class_called_test_is_a_class(tmp_path):
