@@ -34,7 +34,10 @@ def camera_jpegs(files: Sequence[Path], folder: Path) -> list[Path]:
         if not jpeg.exists():
             picture = read_photo(file).resize(_CAMERA)
             if number % 2:
-                part, picture = picture.reduce(4), Image.new("RGB", _CAMERA, (205, 200, 195))
+                part, picture = (
+                    picture.reduce(4 if number % 4 == 1 else 8),
+                    Image.new("RGB", _CAMERA, (205, 200, 195)),
+                )
                 picture.paste(part, (1400, 1100))
             pixels = (np.asarray(picture) + noise).clip(0, 255).astype(np.uint8)
             Image.fromarray(pixels).save(jpeg, quality=90)

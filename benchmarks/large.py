@@ -71,7 +71,7 @@ def _real(photo_sets: Sequence[Path], results: Path) -> tuple[list[Path], np.nda
     """Return copies of some photos of each class, and their (n, views, width) embeddings."""
     (copies := results / "real").mkdir(exist_ok=True)
     items = [
-        Item(id := photo_id(file), id, Path(shutil.copyfile(file, copies / id)), "")
+        Item(id := photo_id(file), id, Path(shutil.copyfile(file, copies / id)))
         for each in photo_sets
         for folder in sorted(each.glob("pool/*"))
         for file in sorted(folder.iterdir())[:_REAL_PHOTOS_A_CLASS]

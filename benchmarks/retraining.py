@@ -20,9 +20,7 @@ def run(photo_set: Path, shots: int, seed: int, results: Path) -> dict[str, Any]
     for name in sorted(set(protocol.labels(files))):
         workspace.add(*(file for file in files if file.parent.name == name), label=name)
     test = protocol.held_out_files(photo_set)
-    items = [
-        Item(e.id, e.id, file, "") for e, file in zip(protocol.examples(test), test, strict=True)
-    ]
+    items = [Item(e.id, e.id, file) for e, file in zip(protocol.examples(test), test, strict=True)]
 
     def accuracy(classifier: Classifier) -> float:
         _, embeddings = Embeddings(cache).of(classifier.encoder, items)

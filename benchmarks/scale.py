@@ -7,6 +7,7 @@ from benchmarks import large, protocol, timing
 from benchmarks.page_client import PageClient, served
 from labeling import Workspace
 from labeling.cli.terminal import print_table, say
+from labeling.store import Store
 from labeling.store.labels import Answer
 from tests.samples import wait_for
 
@@ -17,23 +18,26 @@ import sys, labeling
 workspace = labeling.Workspace(sys.argv[1])
 workspace.status(), workspace.prepare(), workspace.next_batch()
 """
-_LOOKING_SECONDS = 1
+_LOOKING_SECONDS = 0.5
+_GRIDS = 24
+"""Enough for the large workspace to be refitted, and too few for the small one to run dry."""
 
 
-def in_python(workspace: Workspace, truth: dict[str, str], grids: int = 24) -> list[float]:
+def in_python(workspace: Workspace, truth: dict[str, str]) -> list[float]:
     waits, batch = [], workspace.next_batch()
-    for _ in range(grids):
+    for _ in range(_GRIDS):
+        answers = [Answer(each.item_id, truth[each.item_id]) for each in batch.questions]
         started = time.perf_counter()
-        workspace.label([Answer(each.item_id, truth[each.item_id]) for each in batch.questions])
+        workspace.label(answers)
         batch = workspace.next_batch()
         waits.append(time.perf_counter() - started)
     return waits
 
 
-def in_page(page: PageClient, truth: dict[str, str], grids: int = 10) -> list[float]:
+def in_page(page: PageClient, truth: dict[str, str]) -> list[float]:
     """Save, and then ask. The page itself asks ahead, so a person waits less."""
     waits, grid = [], page.next_grid([])
-    for _ in range(grids):
+    for _ in range(_GRIDS):
         time.sleep(_LOOKING_SECONDS)
         started = time.perf_counter()
         page.save(grid, truth)
@@ -43,19 +47,25 @@ def in_page(page: PageClient, truth: dict[str, str], grids: int = 10) -> list[fl
 
 
 def measure(workspace: Workspace, truth: dict[str, str]) -> list[str]:
+    def back_to_the_start() -> None:
+        for action in Store(workspace.folder).actions.recent(limit=_GRIDS):
+            workspace.undo(action.id)
+
     opening = timing.python("-c", _OPEN, workspace.folder)
     with served(workspace.folder) as server:
         page = PageClient(server.link)
         page.next_grid([])
         time.sleep(5)  # for the networks to load
         waits = [in_page(page, truth)]
+        back_to_the_start()
         workspace.models.start_training(minutes=10)
         wait_for(lambda: workspace.models.training().message == "Training")
         waits.append(in_page(page, truth))
         workspace.models.cancel_training()
+        back_to_the_start()
         wait_for(lambda: workspace.models.training().phase != "running")
     waits.append(in_python(workspace, truth))
-    times = [f"{1000 * median(each):.0f} ({1000 * fmean(each):.0f})" for each in waits]
+    times = [" / ".join(f"{1000 * f(each):.0f}" for f in (median, fmean, max)) for each in waits]
     return [f"{opening.seconds:.1f}", f"{opening.gigabytes:.1f}", *times]
 
 
@@ -67,7 +77,7 @@ def main() -> None:
         say(name)
         built = large.build(protocol.photo_sets(arguments), arguments.results, *size)
         rows.append([name, *measure(*built)])
-    print("Saving a grid and getting the next, in milliseconds: the median (the mean)")
+    print("Saving a grid and getting the next, in milliseconds: median / mean / longest")
     print_table(["Workspace", "Opening, s", "GB", "Page", "While retraining", "Python"], rows)
 
 

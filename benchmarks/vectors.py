@@ -39,7 +39,7 @@ class Vectors:
         return np.stack([np.frombuffer(held[id], np.float32) for id in ids])
 
     def _ours(self, files: Sequence[Path], views: int) -> np.ndarray:
-        items = [Item(id := photo_id(file), id, file, file.name) for file in files]
+        items = [Item(id := photo_id(file), id, file) for file in files]
         return Embeddings(self.folder).of(Encoder(), items, views)[1]
 
     @cached_property

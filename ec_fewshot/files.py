@@ -4,6 +4,9 @@ import os
 import uuid
 from pathlib import Path
 
+TRAINED_FILE = "trained.safetensors"
+"""A saved model's weights. It is named here, so that a pull can fetch it without torch."""
+
 
 def write_durably(file: Path, content: bytes) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -19,7 +19,7 @@ Tree = dict[PurePosixPath, Path]
 _SPLITS = frozenset({"train", "training", "pool", "val", "valid", "validation", "test", "testing"})
 _PHOTO_FOLDERS = frozenset({"images", "imgs", "photos", "pictures", "jpegimages", "dcim"})
 _SYSTEM_NAMES = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN", "Thumbs.db", "desktop.ini"})
-_WORKSPACE_FILE = "workspace.sqlite"
+WORKSPACE_FILE = "workspace.sqlite"
 _ROOT = PurePosixPath()
 _TEACHABLE_MACHINE = re.compile(r"(.+)-!-\d+\.\w+")
 
@@ -53,20 +53,10 @@ class FoundPhoto:
         return self.manifest.originals.get(own, own)
 
 
-def find_photos(sources: Iterable[str | Path]) -> list[FoundPhoto]:
-    """List the photos in files and folders. The subfolders below a source name the class."""
-    found: list[FoundPhoto] = []
-    for source in map(existing, sources):
-        found += photos_in(list_files(source)).values() if source.is_dir() else [FoundPhoto(source)]
-    if not found:
-        raise UserError("found no photos there; give picture files, or folders of them")
-    return found
-
-
 def find_labeled(folder: str | Path) -> list[FoundPhoto]:
     """List the photos in class folders, and refuse a folder that has none."""
-    labeled = [photo for photo in find_photos([folder]) if photo.label]
-    if not labeled:
+    found = photos_in(list_files(Path(folder))) if existing(folder).is_dir() else {}
+    if not (labeled := [photo for photo in found.values() if photo.label]):
         raise UserError(f"{folder} has no labeled photos; put each class in its own subfolder")
     return labeled
 
@@ -174,7 +164,7 @@ def _walk(
     folder: Path, path: PurePosixPath, ancestors: frozenset[Path]
 ) -> Iterator[tuple[PurePosixPath, Path]]:
     real = folder.resolve()
-    if real in ancestors or (folder / _WORKSPACE_FILE).exists():  # a link back up, or our own
+    if real in ancestors or (folder / WORKSPACE_FILE).exists():  # a link back up, or our own
         return
     for entry in folder.iterdir():
         if is_visible(entry.name) and entry.is_dir():

@@ -186,7 +186,7 @@ def _reduced(image: Image.Image, max_side: int) -> Image.Image:
     """Shrink first where the mode allows, so that no later step copies all the pixels."""
     if image.mode in ("RGB", "RGBA", "L", "LA", "CMYK") and "transparency" not in image.info:
         image.thumbnail((max_side, max_side))
-    elif (step := max(image.size) // (8 * max_side)) > 1:
+    elif (step := max(image.size) // max(8 * WORKING_SIDE, 2 * max_side)) > 1:
         size = (max(1, image.width // step), max(1, image.height // step))
         return image.resize(size, Image.Resampling.NEAREST)
     return image

@@ -16,7 +16,7 @@ from safetensors import SafetensorError
 
 from ec_fewshot.encoder import Encoder
 from ec_fewshot.errors import UserError
-from ec_fewshot.files import write_durably
+from ec_fewshot.files import TRAINED_FILE, write_durably
 from ec_fewshot.networks.generalist import FROZEN_GENERALIST
 from ec_fewshot.networks.trained import Trained
 from ec_fewshot.photos import content_id
@@ -27,7 +27,6 @@ FORMAT_VERSION = 2
 _CONFIG = "classifier.json"
 _SHARD_ROWS = 64
 """On average."""
-_TRAINED = "trained.safetensors"
 
 
 def save(support: SupportSet, folder: Path) -> None:
@@ -62,10 +61,10 @@ def load(folder_or_repo: str | Path) -> SupportSet:
         ):
             raise UserError(f"{folder_or_repo} is from a newer ec-fewshot; upgrade to open it")
         encoder, files = Encoder(), config["files"]
-        if _TRAINED in files:
-            weights = _verified(folder / _TRAINED, files)
+        if TRAINED_FILE in files:
+            weights = _verified(folder / TRAINED_FILE, files)
             encoder = Encoder(Trained(weights, config["trained_on"]), config["specialist_weight"])
-        shards = (_verified(folder / name, files) for name in files if name != _TRAINED)
+        shards = (_verified(folder / name, files) for name in files if name != TRAINED_FILE)
         parts = [_part(encoder, safetensors.numpy.load(shard), config) for shard in shards]
         return parts[0].joined(parts[1:]) if parts else SupportSet.empty()
     except (FileNotFoundError, ValueError, KeyError, TypeError, SafetensorError) as error:
@@ -75,7 +74,7 @@ def load(folder_or_repo: str | Path) -> SupportSet:
 def _files(support: SupportSet) -> Iterator[tuple[str, bytes]]:
     """A shard ends where an id says so. A new or changed label then leaves the others alike."""
     if support.encoder.trained:
-        yield _TRAINED, support.encoder.trained.weights
+        yield TRAINED_FILE, support.encoder.trained.weights
     ends = [n for n, e in enumerate(support.examples, 1) if crc32(e.id.encode()) % _SHARD_ROWS == 0]
     for rows in starmap(slice, pairwise(sorted({0, *ends, len(support)}))):
         examples = [[e.id, e.label, e.photo_id, e.diagonal] for e in support.examples[rows]]

@@ -2,8 +2,6 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +9,7 @@ import numpy as np
 from ec_fewshot import UserError
 from ec_fewshot.progress import Progress, silent
 from labeling.desk import Desk
+from labeling.desk.audit import Check, standing
 from labeling.store import Store
 
 if TYPE_CHECKING:
@@ -22,19 +21,6 @@ _CHECK_COST = 2
 _EVIDENCE = 3.5
 """About the logarithm of the odds that the bound asks for."""
 _CHUNK = 2000
-
-
-@dataclass(frozen=True)
-class Check:
-    error_rate: float
-    checked: int
-    wrong: int
-    left: int
-    """Guesses that accepting would log."""
-    bound: float
-    """With 95% confidence, at most this share of those is wrong."""
-    checks_to_go: int
-    """Until the bound reaches the rate, if they find no mistake."""
 
 
 class AutoAccept:
@@ -75,7 +61,7 @@ class AutoAccept:
 
     def check(self) -> Check | None:
         """Return how the open check stands."""
-        return _standing(self._store)
+        return standing(self._store)
 
     def accept(self) -> str:
         """Log the guesses as the model's, at the bound so far. Returns the id for `undo`."""
@@ -109,26 +95,3 @@ def promising(doubt: np.ndarray, error_rate: float) -> np.ndarray:
     divergence = rel_entr(expected, error_rate) + rel_entr(1 - expected, 1 - error_rate)
     savings = sizes - _CHECK_COST * _EVIDENCE / divergence
     return order[: savings.argmax() + 1 if savings.max(initial=0) > 0 else 0]
-
-
-def to_check(store: Store) -> list[str]:
-    """Return the items that the sample still needs."""
-    if not (check := _standing(store)):
-        return []
-    sample = store.audit.guesses()[check.checked : check.checked + check.checks_to_go]
-    return [guess.item_id for guess in sample if not guess.is_answered]
-
-
-def _standing(store: Store) -> Check | None:
-    if not (guesses := store.audit.guesses()):
-        return None
-    from ec_fewshot.error_bound import checks_needed, most_errors_left  # SciPy
-
-    # Only an unbroken run from the start is a random sample.
-    sample = list(takewhile(lambda guess: guess.is_answered, guesses))
-    wrong, rate = sum(not guess.is_right for guess in sample), store.audit.error_rate()
-    left = sum(bool(guess.label) and not guess.is_answered for guess in guesses)
-    counts = (len(guesses), len(sample), wrong, rate)
-    bound = min(1.0, most_errors_left(*counts) / max(left, 1))
-    to_go = max(1, checks_needed(*counts)) if bound > rate and left else 0
-    return Check(rate, len(sample), wrong, left, bound, to_go)

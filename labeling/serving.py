@@ -110,9 +110,9 @@ class Serving:
         ]
         return SupportSet(encoder, examples, vectors, prints)
 
-    def candidate_ids(self, without: Sequence[str] = ()) -> list[str]:
+    def candidate_ids(self, without: Sequence[str] = (), more: int = 0) -> list[str]:
         """Return a bounded random sample of the unlabeled items."""
-        return self._store.states.waiting(_CANDIDATES, without)
+        return self._store.states.waiting(_CANDIDATES + more, without)
 
     def embedded(
         self,

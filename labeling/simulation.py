@@ -107,7 +107,7 @@ class Simulation:
         return float((guesses == self._test_labels).mean())
 
     def _embedded(self, photos: dict[str, FoundPhoto]) -> tuple[list[str], np.ndarray]:
-        items = [Item(id, id, photo.file, "") for id, photo in photos.items()]
+        items = [Item(id, id, photo.file) for id, photo in photos.items()]
         items, vectors = self._embeddings.of(Encoder(), items, 1, self._progress)
         return [item.id for item in items], vectors[:, 0]
 

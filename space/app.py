@@ -14,6 +14,6 @@ if os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true"):
     spaces.GPU(lambda: None)
 
 if __name__ == "__main__":
-    from labeling.hosting import main
+    from labeling.cli.hosting import main
 
     main(Path(__file__).parent)

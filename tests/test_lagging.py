@@ -33,6 +33,7 @@ def desk(workspace, new_photos):
 
 @pytest.fixture
 def shared(desk):
+    desk.workspace.desk.keep_up()
     desk.grid(seat="someone else")
     return desk
 
@@ -41,6 +42,27 @@ def test_one_person_with_few_labels_gets_a_classifier_of_them_all(desk):
     desk.answer(desk.grid())
     desk.grid()
     assert desk.waited
+
+
+def test_without_anyone_to_keep_up_nothing_lags(desk):
+    desk.grid(seat="someone else")
+    desk.answer(desk.grid())
+    desk.grid()
+    assert desk.waited
+
+
+def test_photos_added_later_are_offered_though_enough_are_free(desk, monkeypatch, tmp_path):
+    monkeypatch.setattr(outlooks, "_ENOUGH_TO_CHOOSE_FROM", 1)
+    desk.grid()
+    diodes = render_folders(tmp_path / "diodes", range(2), ["Diode 1N4148"])
+    desk.workspace.add(diodes, unlabeled=True)
+    offered = desk.workspace.next_batch(queue="new").questions
+    assert answers_in(diodes).keys() <= {each.item_id for each in offered}
+
+
+def test_photos_on_other_screens_make_room_for_more(desk, monkeypatch):
+    monkeypatch.setattr("labeling.serving._CANDIDATES", 4)
+    assert all(desk.grid(4, seat=f"tab {number}") for number in range(5))
 
 
 def test_with_many_labels_the_classifier_lags_only_so_far(desk, monkeypatch):
@@ -77,13 +99,7 @@ def test_a_lagging_grid_never_has_an_old_class_name_or_an_erased_photo(shared):
     assert erased not in {each.item_id for each in shared.grid(24)}
 
 
-def test_a_new_class_and_new_photos_reach_a_lagging_desk(shared, tmp_path):
-    diodes = render_folders(tmp_path / "diodes", range(2), ["Diode 1N4148"])
+def test_a_new_class_reaches_a_lagging_desk(shared):
     shared.answer(shared.grid())
-    shared.workspace.add(diodes, unlabeled=True)
-    taught, other = answers_in(diodes)
-    assert {taught, other} <= {
-        q.item_id for q in shared.workspace.next_batch(queue="new").questions
-    }
-    shared.workspace.label([Answer(taught, "Diode")])
-    assert all("Diode" in each.choices for each in shared.grid())
+    shared.workspace.label([Answer(shared.grid()[0].item_id, "New")])
+    assert all("New" in each.choices for each in shared.grid())

@@ -47,7 +47,10 @@ def _gains(
     for pair in pairs:
         with_it, without = (
             {
- run.seed: run.accuracy for run in results.get(Cell(model, shots, epochs, False), []) if not run.has_diverged}
+                run.seed: run.accuracy
+                for run in results.get(Cell(model, shots, epochs, False), [])
+                if not run.has_diverged
+            }
             for model in pair
         )
         for seed in with_it.keys() & without.keys():

@@ -5,12 +5,10 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 from filelock import FileLock, Timeout
 from torch import nn
 
-from ec_fewshot.classifier import Classifier
 from ec_fewshot.device import runtime
 from ec_fewshot.errors import UserError
 from ec_fewshot.networks.generalist import Generalist
@@ -20,8 +18,6 @@ from ec_fewshot.papers.runs import Cell, Results, Run, Runs
 from ec_fewshot.papers.splits import PhotoSet, Split
 from ec_fewshot.plots import confusion_plot
 from ec_fewshot.progress import Progress, silent
-from ec_fewshot.reading import read_in_chunks
-from ec_fewshot.trays.single import read_part
 from ec_fewshot.views import VIEWS
 
 _Job = tuple[Cell, int]

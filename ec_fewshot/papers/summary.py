@@ -53,10 +53,10 @@ def method(results: Results, in_the_paper: str) -> str:
     tested = " to ".join(map(str, sorted({sizes[0], sizes[-1]})))
     devices = " and ".join(sorted({run.runtime for run in runs}))
     return (
-        f"Accuracy in percent on {tested} test photos of {len(set(runs[0].truth))} classes: the mean "
-        f"± the standard deviation over seeds. Run on {devices}. **The data differ:** the figures "
-        f"in italics are from the paper's own photos ({in_the_paper}). The row ec-fewshot is "
-        "no like-for-like rival: it is pretrained, frozen, and uses all the training photos."
+        f"Accuracy in percent on {tested} test photos of {len(set(runs[0].truth))} classes: the "
+        f"mean ± the standard deviation over seeds. Run on {devices}. **The data differ:** the "
+        f"figures in italics are from the paper's own photos ({in_the_paper}). The row ec-fewshot "
+        "is no like-for-like rival: it is pretrained, frozen, and uses all the training photos."
     )
 
 

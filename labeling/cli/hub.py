@@ -9,7 +9,6 @@ import typer
 from ec_fewshot import UserError
 from labeling.cli.arguments import AsJson, Folder
 from labeling.cli.terminal import ProgressBars, print_result, say
-from labeling.store.database import new_id
 from labeling.workspace import Workspace
 
 RepoName = Annotated[str, typer.Argument(metavar="REPO", help="As in user/my-parts.")]
@@ -29,12 +28,12 @@ def push(
     """Publish the dataset and the model, after taking in what others have pushed."""
     link = Workspace(folder).hub(repo)
     if dry_run:
-        preview = link.preview(public)
+        preview = link.preview(public, model)
         print_result(asdict(preview) if as_json else str(preview))
         return
     pushed = link.push(public, license, model, ProgressBars())
     if squash:
-        link.squash(ProgressBars())
+        link.squash(ProgressBars(), model)
     elif pushed.erased_in_history:
         say("Older commits still hold an erased photo. To drop them, push again with --squash.")
     print_result(asdict(pushed) if as_json else str(pushed))
@@ -61,37 +60,18 @@ def space(
     to_folder: Annotated[Path | None, typer.Option(help="Only write the Space's files.")] = None,
 ) -> None:
     """Deploy the app as a Space. With no workspace, it is the demo."""
-    from labeling.hub import space as spaces
-    from labeling.hub.repo import Repo, persistently
+    from labeling.deploying import Deployment
 
     if len(names) > 2:
         raise UserError("give a workspace and a repo, or only a repo for the demo")
-    spaces.require_hardware(hardware)
-    repo, workspace = Repo(names[-1], "space"), Workspace(names[0]) if names[1:] else None
-    dataset = (workspace.last_repo or repo.id) if workspace else None
-    settings = spaces.SpaceSettings(dataset, show_photos, accept_offers)
+    workspace = Workspace(names[0]) if names[1:] else None
+    deployment = Deployment(workspace, names[-1], show_photos, accept_offers)
     if to_folder:
-        spaces.write_space(settings, to_folder)
-        print_result(f"Wrote {to_folder}. It serves {dataset or 'the demo'}.")
+        deployment.write(to_folder)
+        print_result(f"Wrote {to_folder}. It serves {deployment.dataset or 'the demo'}.")
         return
-    team = spaces.Team()
-    if workspace and dataset:
-        persistently(repo.own_head)
-        say(str(workspace.hub(dataset).push(progress=ProgressBars())))
-        salt = workspace.settings.set_once("space_salt", new_id())
-        team = spaces.Team("", annotator or [], reviewer or [], salt)
-    spaces.deploy_space(repo, settings, team, public, hardware)
-    print_result(repo.url)
-
-
-def train_on_hub(workspace: Workspace, flavor: str, minutes: float | None) -> str:
-    """Push, and start a Job there. Returns its address."""
-    from labeling.hub import job
-
-    job.require_flavor(flavor)
-    if not (repo := workspace.last_repo):
-        raise UserError("a Job trains on a repo; run `ec-fewshot push` once first")
-    workspace.hub(repo).push(progress=ProgressBars())
-    address = job.start_job(repo, flavor, minutes)
-    say(f"Started a paid Job. When it has ended, run: ec-fewshot pull {repo} {workspace.folder}")
-    return address
+    if pushed := deployment.deploy(
+        annotator or [], reviewer or [], public, hardware, ProgressBars()
+    ):
+        say(str(pushed))
+    print_result(deployment.repo.url)

@@ -12,7 +12,6 @@ import typer
 from ec_fewshot import UserError
 from ec_fewshot.training.recipe import Recipe
 from labeling.cli.arguments import AsJson, Folder, Model, open_classifier
-from labeling.cli.hub import train_on_hub
 from labeling.cli.terminal import (
     ProgressBars,
     percent,
@@ -40,7 +39,12 @@ def train(
 ) -> None:
     """Retrain, and use the result if it is better."""
     if on_hub:
-        address = train_on_hub(Workspace(folder), on_hub, Recipe(minutes).minutes)
+        from labeling.deploying import train_in_job
+
+        workspace = Workspace(folder)
+        address = train_in_job(workspace, on_hub, Recipe(minutes).minutes, ProgressBars())
+        fetching = f"ec-fewshot pull {workspace.last_repo} {workspace.folder}"
+        say(f"Started a paid Job. When it has ended, run: {fetching}")
         print_result({"job": address} if as_json else address)
         return
     if sys.platform != "win32":

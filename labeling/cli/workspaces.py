@@ -2,23 +2,15 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from labeling.cli.arguments import AsJson, Folder
-from labeling.cli.terminal import (
-    ProgressBars,
-    print_result,
-    print_table,
-    say,
-)
+from labeling.cli.terminal import ProgressBars, print_result, print_table, say
 from labeling.exporting import Format
 from labeling.home import home
 from labeling.workspace import Workspace
-
-if TYPE_CHECKING:
-    pass
 
 
 def serve(

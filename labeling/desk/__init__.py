@@ -1,7 +1,7 @@
 """The labeling desk: it hands out batches from its queues, each photo to one person at a time."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,10 +10,14 @@ from ec_fewshot.progress import Progress, silent
 from labeling.desk.batch import Batch, Request
 from labeling.desk.leases import Leases
 from labeling.store import Store
+from labeling.store.actions import LabelKind
+from labeling.store.labels import Answer
 
 if TYPE_CHECKING:
     from labeling.desk.queues import Queues
     from labeling.serving import Serving
+
+_EXAMPLES = 4
 
 
 class Desk:
@@ -39,13 +43,30 @@ class Desk:
             return replace(batch, reason=f"{batch.reason} Some are open on another screen.")
         return batch
 
+    def save(self, answers: Sequence[Answer], action_id: str, author: str, kind: LabelKind) -> int:
+        """Save a grid's answers. Returns how many it left out, as their class or box is gone."""
+        deleted = self._store.classes.deleted_ids()
+        replaced = set(self._store.states.items("replaced", ""))
+        kept = [a for a in answers if a.class_id not in deleted and a.item_id not in replaced]
+        self._store.labels.record(kept, action_id, author, kind)
+        return len(answers) - len(kept)
+
+    def examples(
+        self, names: Iterable[str], shown: Iterable[str], author: str
+    ) -> dict[str, list[str]]:
+        """Return a few items of each class, but none that this person is yet to be asked about."""
+        hidden, found = {*shown, *self._store.opinions.due(author)}, {}
+        for name in names:
+            newest = self._store.states.items("labeled", name, _EXAMPLES + len(hidden))
+            found[name] = [id for id in newest if id not in hidden][:_EXAMPLES]
+        return found
+
     def prepare(self, progress: Progress) -> None:
-        self._queues.outlooks.prepare(self._serving().prepare(progress), progress)
+        self._queues.outlooks.prepare(progress)
 
     def keep_up(self) -> None:
         """Prepare, unless what is ready will do for a while. A server calls this over and over."""
-        if not self._queues.outlooks.can_wait():
-            self.prepare(silent)
+        self._queues.outlooks.keep_up()
 
     def hold(self, author: str, seat: str, item_ids: Sequence[str]) -> None:
         """Say that a page is still open, and shows these."""

@@ -1,15 +1,15 @@
 """Keeping an outlook at hand, so that a grid's wait grows neither with labels nor with people.
 
 One person in a small workspace gets a classifier of every label. In a large one, or among others,
-a grid may come from one that lacks the latest, while `prepare` makes the next.
+a grid may come from one that lacks the latest, while `keep_up` makes the next.
 """
 
-import math
 import threading
 import time
 from collections.abc import Sequence, Set
+from typing import NamedTuple
 
-from ec_fewshot.progress import Progress
+from ec_fewshot.progress import Progress, silent
 from labeling.desk.outlook import Outlook
 from labeling.serving import Edition, Serving
 from labeling.store import Store
@@ -20,71 +20,97 @@ _LARGE = 1000
 """Labels, from which on one more grid of them changes little."""
 _MOST_LAG = 0.05
 """Of the labels."""
+_BACKLOG = 200
+"""Labels that take too long to embed for everyone to wait, even for the sake of a new class."""
 _SECONDS_BETWEEN_LARGE_FITS = 60
+
+
+class _Made(NamedTuple):
+    edition: Edition
+    outlook: Outlook
+    last_item: int
+    at: float
 
 
 class Outlooks:
     def __init__(self, store: Store, serving: Serving) -> None:
         self._store = store
         self._serving = serving
-        self._last: tuple[Edition, Outlook] | None = None
+        self._last: _Made | None = None
         self._prepared: tuple[Edition, list[str]] | None = None
-        self._prepared_at = -math.inf
+        self._is_kept_up = False
         self._making = threading.Lock()
 
     def current(
         self, skipped: Sequence[str], taken: Set[str], is_shared: bool, progress: Progress
     ) -> Outlook:
-        last = self._last
-        is_recent = last is not None and self._is_recent(last[0], is_shared, _MOST_LAG)
-        if last and is_recent and self._has_choice(last[1], skipped, taken):
-            return last[1]
-        edition = last[0] if last and is_recent else self._serving.edition(progress)
+        last, may_lag = self._last, is_shared and self._is_kept_up
+        if not last or not self._is_recent(last.edition, may_lag, _MOST_LAG):
+            edition = self._serving.edition(progress)
+        elif self._has_choice(last, skipped, taken):
+            return last.outlook
+        else:
+            edition = last.edition
         with self._making:
             if self._last is last:
-                return self._make(edition, skipped, progress, _NEW_EMBEDDINGS_A_BATCH)
+                ids = self._serving.candidate_ids(skipped, more=len(taken))
+                return self._make(edition, ids, progress, _NEW_EMBEDDINGS_A_BATCH)
         return self.current(skipped, taken, is_shared, progress)  # another has just been made
 
-    def prepare(self, edition: Edition, progress: Progress) -> None:
-        last, ids = self._last, self._serving.candidate_ids()
-        is_made = last and (last[0], last[1].ids) == (edition, ids)
-        if not is_made and self._prepared != (edition, ids):  # some may be unreadable
-            self._make(edition, (), progress, None)
-        self._prepared, self._prepared_at = (edition, ids), time.monotonic()
+    def prepare(self, progress: Progress) -> None:
+        edition, ids = self._serving.prepare(progress), self._serving.candidate_ids()
+        if self._prepared != (edition, ids):
+            # At first with few new photos, so that the new labels need not wait for all of those.
+            for at_most_new in (_NEW_EMBEDDINGS_A_BATCH, None):
+                last = self._last
+                if not last or last.edition is not edition or last.outlook.ids != ids:
+                    self._make(edition, ids, progress, at_most_new)
+            self._prepared = edition, ids
 
-    def can_wait(self) -> bool:
+    def keep_up(self) -> None:
         """In a large workspace, a fit after every grid would keep all cores busy for nothing."""
-        return (
-            self._last is not None
-            and time.monotonic() - self._prepared_at < _SECONDS_BETWEEN_LARGE_FITS
-            and len(self._last[0].classifier.support) >= _LARGE
-            and self._is_recent(self._last[0], is_shared=False, most_lag=_MOST_LAG / 2)
+        self._is_kept_up, last = True, self._last
+        can_wait = (
+            last
+            and self._prepared
+            and len(last.edition.classifier.support) >= _LARGE
+            and time.monotonic() - last.at < _SECONDS_BETWEEN_LARGE_FITS
+            and self._is_recent(last.edition, may_lag=False, most_lag=_MOST_LAG / 2)
         )
+        if not can_wait:
+            self.prepare(silent)
 
     def _make(
-        self, edition: Edition, skipped: Sequence[str], progress: Progress, at_most_new: int | None
+        self, edition: Edition, ids: list[str], progress: Progress, at_most_new: int | None
     ) -> Outlook:
-        classifier, ids = edition.classifier, self._serving.candidate_ids(skipped)
+        classifier, last_item = edition.classifier, self._store.catalog.last_item()
         ids, vectors = self._serving.embedded(classifier.encoder, ids, progress, at_most_new)
         outlook = Outlook(classifier, ids, vectors).worked_out()
-        self._last = edition, outlook
+        self._last = _Made(edition, outlook, last_item, time.monotonic())
         return outlook
 
-    def _is_recent(
-        self, edition: Edition, is_shared: bool, most_lag: float
-    ) -> bool:
-        if (basis := self._serving.basis()) == edition.basis:
+    def _is_recent(self, edition: Edition, may_lag: bool, most_lag: float) -> bool:
+        now, then, classifier = self._serving.basis(), edition.basis, edition.classifier
+        if now == then:
             return True
-        labels, lag = len(edition.classifier.support), basis.revision[0] - edition.basis.revision[0]
-        return (
-            (is_shared or (labels >= _LARGE and lag <= most_lag * labels))
-            and (basis.version, basis.class_ids) == (edition.basis.version, edition.basis.class_ids)
-            and self._store.states.class_sizes().keys() == set(edition.classifier.classes)
-        )
+        sizes, labels = self._store.states.class_sizes(), len(classifier.support)
+        if (
+            now.version != then.version
+            or not then.class_ids.items() <= now.class_ids.items()
+            or not sizes.keys() >= set(classifier.classes)
+        ):
+            return False
+        # New answers are events; an undo adds none, but changes the count.
+        lag = max(now.revision[0] - then.revision[0], abs(sum(sizes.values()) - labels))
+        if len(sizes) > len(classifier.classes):
+            return may_lag and lag > _BACKLOG
+        return may_lag or (labels >= _LARGE and lag <= most_lag * labels)
 
-    def _has_choice(self, outlook: Outlook, skipped: Sequence[str], taken: Set[str]) -> bool:
-        """It has, with many photos still free, or with all that there are."""
-        free = self._store.states.waiting_among(outlook.ids).difference(skipped, taken)
-        return len(free) >= _ENOUGH_TO_CHOOSE_FROM or set(outlook.ids).issuperset(
-            self._serving.candidate_ids(skipped)
-        )
+    def _has_choice(self, made: _Made, skipped: Sequence[str], taken: Set[str]) -> bool:
+        """It has, with many photos still free and none added since, or with all that there are."""
+        ids = made.outlook.ids
+        free = self._store.states.waiting_among(ids).difference(skipped, taken)
+        return (
+            len(free) >= _ENOUGH_TO_CHOOSE_FROM
+            and made.last_item == self._store.catalog.last_item()
+        ) or set(ids).issuperset(self._serving.candidate_ids(skipped, more=len(taken)))

@@ -9,7 +9,7 @@ from ec_fewshot import UserError
 from ec_fewshot.classifier import Classifier
 from ec_fewshot.mislabels import suspicion
 from ec_fewshot.progress import Progress
-from labeling.auto_accept import to_check
+from labeling.desk.audit import to_check
 from labeling.desk.batch import CHOICES, Batch, Question, Queue, Request
 from labeling.desk.outlook import Outlook
 from labeling.desk.outlooks import Outlooks
@@ -18,6 +18,8 @@ from labeling.serving import Serving
 from labeling.store import Store
 
 _MOST_SEARCHED, _EMBEDDED_A_SEARCH = 100_000, 512
+_SPARE = 100
+"""For what others take while a search runs."""
 _NONE_WAITING = Batch("No photos are waiting.", [])
 
 Choose = Callable[[Set[str]], Batch]
@@ -39,12 +41,12 @@ class Queues:
             reasons = "The answers differ. Which is right?", "Nobody disagrees."
             return lambda taken: _review(_first(self._disputed(), request, taken), *reasons)
         if request.queue is Queue.SUSPECT:
-            suspects = self._suspect(progress)
+            suspects, checked = self._suspect(progress), self._store.states.checked
             reasons = "The other labels speak against these.", "No label looks wrong."
-            return lambda taken: _review(_first(suspects, request, taken), *reasons)
-        if request.queue is Queue.LIKE:
-            return self._like(request, progress)
+            return lambda taken: _review(_first(suspects, request, {*taken, *checked()}), *reasons)
         taken = {*others, *request.keeping}
+        if request.queue is Queue.LIKE:
+            return self._like(request, taken, progress)
         outlook = self.outlooks.current(request.skipped, taken, bool(others), progress)
         return partial(self._of_pool, request, outlook)
 
@@ -68,7 +70,7 @@ class Queues:
             return Batch("A second opinion, with the first one hidden.", seconds, "second")
         return _NONE_WAITING
 
-    def _like(self, request: Request, progress: Progress) -> Choose:
+    def _like(self, request: Request, taken: Set[str], progress: Progress) -> Choose:
         serving = self._serving
         classifier = serving.classifier(progress)
         wanted = self._store.states.waiting(_MOST_SEARCHED, request.skipped)
@@ -77,12 +79,16 @@ class Queues:
         if not len(example):
             raise UserError("that photo is gone; choose another")
 
+        if not ids:
+            return lambda _: _NONE_WAITING
+        count = request.size + len(taken) + _SPARE
+        nearest = most_like(example, classifier, ids, vectors, count).worked_out()
+
         def choose(taken: Set[str]) -> Batch:
-            waiting = self._store.states.waiting_among(ids).difference(taken)
-            if not (rows := [row for row, id in enumerate(ids) if id in waiting]):
-                return _NONE_WAITING
-            free = [ids[row] for row in rows]
-            return most_like(example, classifier, free, vectors[rows], request.size)
+            free = self._store.states.waiting_among(nearest.ids).difference(taken)
+            rows = [row for row, id in enumerate(nearest.ids) if id in free][: request.size]
+            reason = f"The most like that one, of {len(ids):,} searched."
+            return Batch(reason, nearest.questions(rows)) if rows else _NONE_WAITING
 
         return choose
 
@@ -101,8 +107,7 @@ class Queues:
         classifier = self._serving.classifier(progress)
         if self._suspects[0] is not classifier:
             self._suspects = (classifier, _suspects(classifier))
-        checked = self._store.states.checked()
-        return [each for each in self._suspects[1] if each.item_id not in checked]
+        return self._suspects[1]
 
 
 def _first(questions: list[Question], request: Request, taken: Set[str]) -> list[Question]:

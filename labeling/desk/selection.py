@@ -105,14 +105,12 @@ class Pool:
 
 
 def most_like(
-    vector: np.ndarray, classifier: Classifier, ids: list[str], vectors: np.ndarray, size: int
-) -> Batch:
-    """The photos nearest to one (1, width) embedding. Only they are classified."""
+    vector: np.ndarray, classifier: Classifier, ids: list[str], vectors: np.ndarray, count: int
+) -> Outlook:
+    """Return the photos nearest to one (1, width) embedding, the nearest first."""
     project = classifier.head.project if classifier.classes[1:] else classifier.encoder.weighted
-    _, [rows] = Index(project(vectors)).search(project(vector), size)
-    nearest = Outlook(classifier, [ids[row] for row in rows], vectors[rows])
-    reason = f"The most like that one, of {len(ids):,} searched."
-    return Batch(reason, nearest.questions(list(range(len(rows)))))
+    _, [rows] = Index(project(vectors)).search(project(vector), count)
+    return Outlook(classifier, [ids[row] for row in rows], vectors[rows])
 
 
 def grid_size(most: int, labels: int) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ec_fewshot import UserError
+from ec_fewshot.files import TRAINED_FILE
 from ec_fewshot.progress import Progress, silent
 from labeling.hub import dataset
 from labeling.hub.plan import make_plan
@@ -20,8 +21,6 @@ from labeling.store.settings import LAST_REPO
 if TYPE_CHECKING:
     from labeling.serving import Serving
 
-_WEIGHTS = "trained.safetensors"
-
 
 class Link:
     def __init__(self, store: Store, serving: Callable[[], "Serving"], repo: str) -> None:
@@ -29,10 +28,10 @@ class Link:
         self._serving = serving
         self._dataset, self._model = Repo(repo, "dataset"), Repo(repo, "model")
 
-    def preview(self, public: bool = False) -> Preview:
+    def preview(self, public: bool = False, with_model: bool = True) -> Preview:
         """Say what `push` would send where. Nothing changes, here or there."""
         require_token()
-        return persistently(lambda: self._preview(public))
+        return persistently(lambda: self._preview(public, with_model))
 
     def push(
         self,
@@ -64,17 +63,18 @@ class Link:
         persistently(attempt)
         return received
 
-    def squash(self, progress: Progress = silent) -> None:
+    def squash(self, progress: Progress = silent, with_model: bool = True) -> None:
         """Push, and make each repo's history one commit, so that none holds an erased photo."""
-        has_model = bool((head := persistently(self._model.head)) and head.marker)
+        has_model = with_model and bool((head := persistently(self._model.head)) and head.marker)
         self.push(with_model=False, progress=progress)
         persistently(self._dataset.squash)
         if has_model:
             self.push(progress=progress)  # its card names the dataset's revision
             persistently(self._model.squash)
 
-    def _preview(self, public: bool) -> Preview:
-        heads = {repo: repo.own_head() for repo in (self._dataset, self._model)}
+    def _preview(self, public: bool, with_model: bool) -> Preview:
+        repos = (self._dataset, self._model) if with_model else (self._dataset,)
+        heads = {repo: repo.own_head() for repo in repos}
         remote = Remote.read(self._dataset, heads[self._dataset], self._store.cache_folder)
         snapshot = self._store.exchange.snapshot(self._store.id)
         plan = make_plan(self._store.catalog, snapshot, remote)
@@ -154,7 +154,7 @@ class Link:
         if version and not version.has_weights:
             progress("Fetching the model", 0, 1)
             with self._model.undamaged():
-                versions.keep_weights(version, self._model.read(_WEIGHTS, head.sha))
+                versions.keep_weights(version, self._model.read(TRAINED_FILE, head.sha))
             progress("Fetching the model", 1, 1)
         versions.promote(version, marker["promoted_at"])
         Trigger(self._store).reset()

@@ -45,8 +45,8 @@ class Preview:
                 *(f"To {address} ({audience})" for address, audience in self.repos.items()),
                 f"{self.labels} labeled photos; outside the default split, {self.auto_accepted} "
                 f"auto-accepted and {self.unlabeled} unlabeled or set aside; the log.",
-                f"To send now: {self.photos_to_send} photos, about {self.megabytes} MB, and the "
-                f"model. To take in first: {self.incoming}.",
+                f"To send now: {self.photos_to_send} photos, about {self.megabytes} MB"
+                f"{', and the model' * (len(self.repos) > 1)}. To take in first: {self.incoming}.",
             ]
         )
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from os.path import isfile  # unlike Path's, it takes any text
 from pathlib import Path, PurePosixPath
 
@@ -74,8 +74,9 @@ class Finder:
         )
         matches = next(filter(None, (self._by_name.get(clean_name(name)) for name in names)), [])
         shared = [_shared_ending(path.parent, found.parent) for found, _ in matches]
-        best = [photo for (_, photo), n in zip(matches, shared, strict=True) if n == max(shared)]
-        if matches and not max(shared) and clean_name(path.parent.name).casefold() in self._folders:
+        most = max(shared, default=0)
+        best = [photo for (_, photo), n in zip(matches, shared, strict=True) if n == most]
+        if matches and not most and clean_name(path.parent.name).casefold() in self._folders:
             best = []  # its folder is here, so a photo in another is a different one
         if len(best) > 1:
             best = [photo for at, photo in matches if any(h in hints for h in at.parts)] or best
@@ -107,6 +108,7 @@ def _plain(name: str) -> str:
     return "/" + re.sub(r"[^-\w.]", "", clean_name(name).replace(" ", "_")).casefold()
 
 
+@lru_cache(maxsize=2**16)  # many folders may each have a 0.jpg, a 1.jpg and so on
 def _shared_ending(first: PurePosixPath, second: PurePosixPath) -> int:
     pairs = zip(reversed(first.parts), reversed(second.parts), strict=False)
     same = [clean_name(one).casefold() == clean_name(other).casefold() for one, other in pairs]

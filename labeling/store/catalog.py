@@ -23,7 +23,6 @@ class Item:
     id: str
     photo_id: str
     file: Path
-    name: str
     box: Box | None = None
     """If there is one, `file` is its crop."""
 
@@ -58,6 +57,10 @@ class Catalog:
     def is_empty(self) -> bool:
         """An erased photo counts: its erasure has to travel."""
         return not self._database.rows("SELECT 1 FROM photos LIMIT 1")
+
+    def last_item(self) -> int:
+        """Changes whenever an item is added."""
+        return self._database.column("SELECT coalesce(max(rowid), 0) FROM items")[0]
 
     def photo_of(self, item_id: str) -> str | None:
         return next(
@@ -103,7 +106,7 @@ class Catalog:
     def items(self, ids: Sequence[str]) -> list[Item]:
         """A tray's own id gives its whole photo."""
         rows = self._database.rows(
-            "SELECT wanted.value, photos.id, name, x0, y0, x1, y1 FROM json_each(?) AS wanted "
+            "SELECT wanted.value, photos.id, x0, y0, x1, y1 FROM json_each(?) AS wanted "
             "LEFT JOIN items ON items.id = wanted.value "
             "JOIN photos ON photos.id = coalesce(photo_id, wanted.value) ORDER BY wanted.key",
             json.dumps(list(ids)),
@@ -111,12 +114,12 @@ class Catalog:
         if len(rows) < len(ids):
             raise UserError("that photo is not in this workspace; reload the page")
         items, boxes = [], defaultdict[str, dict[str, Box]](dict)
-        for id, photo, name, *corners in rows:
+        for id, photo, *corners in rows:
             if corners[0] is None:
-                items.append(Item(id, photo, self._file(photo), name))
+                items.append(Item(id, photo, self._file(photo)))
             else:
                 boxes[photo][id] = Box(*corners)
-                items.append(Item(id, photo, self._crops.file(photo, id), name, Box(*corners)))
+                items.append(Item(id, photo, self._crops.file(photo, id), Box(*corners)))
         for photo, own in boxes.items():
             self._crops.ensure(photo, self._file(photo), own)
         return items

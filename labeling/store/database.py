@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ec_fewshot import UserError
+from ec_fewshot.folders import WORKSPACE_FILE
 
-FILE = "workspace.sqlite"
 FORMAT_VERSION = 2
 _APPEND_ONLY = ("actions", "events", "supersessions", "class_edits", "erasures")
 _WAIT_SECONDS = 30
@@ -29,7 +29,7 @@ _UPGRADES = {
 
 
 def is_workspace(folder: Path) -> bool:
-    return (folder / FILE).is_file()
+    return (folder / WORKSPACE_FILE).is_file()
 
 
 def new_id() -> str:
@@ -44,7 +44,7 @@ class Database:
     """Opens a connection for each use, so any thread or process may call it."""
 
     def __init__(self, folder: Path) -> None:
-        self._file = folder / FILE
+        self._file = folder / WORKSPACE_FILE
         if (version := self._format_version()) < FORMAT_VERSION:
             self._upgrade(version)
         if version > FORMAT_VERSION:

@@ -29,6 +29,7 @@ _COLUMNS = {
     "model_versions": "*",
 }
 TABLES = tuple(_COLUMNS)
+_WITH_A_STATE = "SELECT item_id FROM events UNION SELECT id FROM items WHERE photo_id IN erasures"
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,7 @@ class Exchange:
                         connection.executemany(
                             f"INSERT OR IGNORE INTO {table} VALUES ({marks})", rows
                         )
-                states.refresh(
-                    connection, [id for (id,) in connection.execute("SELECT id FROM items")]
-                )
+                states.refresh(connection, [id for (id,) in connection.execute(_WITH_A_STATE)])
         except sqlite3.IntegrityError as error:
             raise UserError(
                 "the repo's label log is damaged; push it again to a new repo"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from labeling.auto_accept import Check
+from labeling.desk.audit import Check
 from labeling.desk.batch import Queue, Request
 from labeling.store.actions import LabelKind
 from labeling.store.labels import Answer
@@ -13,7 +13,6 @@ from labeling.ui.access import OWN
 from labeling.ui.site import Call, for_owner, needs
 
 _LARGEST_GRID = 60
-_REFERENCES = 4
 _RIVALS = 3
 _ZOOM_SIDE = 4096
 _RIGHTS: dict[LabelKind, str] = {"desk": "label", "second": "label", "review": "review"}
@@ -67,8 +66,6 @@ def anticipate(call: Call, item_ids: list[str]) -> None:
 def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str, kind: LabelKind) -> int:
     """Return how many were left out, since their class or box is gone."""
     call.require(_RIGHTS[kind])
-    deleted = call.workspace.classes.deleted_ids()
-    replaced = set(call.workspace.items_of("", state="replaced"))
     given = [
         Answer(
             each["item_id"],
@@ -77,10 +74,8 @@ def save_answers(call: Call, answers: list[dict[str, Any]], action_id: str, kind
             each.get("class_id"),
         )
         for each in answers
-        if each.get("class_id") not in deleted and each["item_id"] not in replaced
     ]
-    call.workspace.label(given, action_id, call.person.id, kind)
-    return len(answers) - len(given)
+    return call.workspace.desk.save(given, action_id, call.person.id, kind)
 
 
 @needs("label", "add", "review", saves=True)
@@ -132,13 +127,6 @@ def _require_right_to(call: Call, action_id: str) -> None:
 def _references(
     call: Call, names: Iterable[str], shown: Iterable[str]
 ) -> list[tuple[str, list[str]]]:
-    """Return examples of each class, but none that this person is yet to be asked about."""
-    workspace = call.workspace
-    hidden = {*shown, *workspace.opinions.due(call.person.id)}
-    examples = {
-        name: [id for id in workspace.items_of(name, _REFERENCES + len(hidden)) if id not in hidden]
-        for name in names
-    }
-    return [
-        (n, list(workspace.thumbnails(ids[:_REFERENCES]).values())) for n, ids in examples.items()
-    ]
+    examples = call.workspace.desk.examples(names, shown, call.person.id)
+    urls = call.workspace.thumbnails([id for ids in examples.values() for id in ids])
+    return [(name, [urls[id] for id in ids]) for name, ids in examples.items()]

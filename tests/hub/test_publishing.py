@@ -300,3 +300,12 @@ def test_a_rename_or_deletion_made_apart_costs_no_label(hub, small, tmp_path):
         push(workspace)
     assert (small.status().conflicts, small.status().classes["0603"]) == (0, 2)
     assert photo_id(file) in small.items_of("NA")
+
+
+def test_no_model_holds_for_a_dry_run_and_a_squash(hub, run, workspace):
+    workspace.hub(REPO).push()
+    before = dict(hub.repos["model", REPO].commits)
+    workspace.classes.rename("LED red", "a secret")
+    assert "model" not in run("push", workspace.folder, REPO, "--no-model", "--dry-run").out
+    run("push", workspace.folder, REPO, "--no-model", "--squash")
+    assert hub.repos["model", REPO].commits == before

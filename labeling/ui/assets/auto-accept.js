@@ -35,11 +35,10 @@ function makeAutoAccept(status, { onStarted, onAccepted, onDiscarded }) {
 
   return {
     node,
-    /** Show the panel, or not. Resolves to whether a check is open. */
+    /** Show the panel, or not. */
     async update(isWanted) {
       const check = isWanted && (await call("audit_state"));
       fill(node, isWanted && (check ? standing(check) : offer()));
-      return !!check;
     },
   };
 }

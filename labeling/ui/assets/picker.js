@@ -2,7 +2,7 @@
 // A picked photo is {file, name}, where the name keeps the folders below the chosen one.
 
 const PHOTO_TYPES = "image/*,.heic,.heif,.avif,.tif,.tiff";
-const SOURCE_TYPES = ".zip,.tm,.csv,.tsv,.txt,.xlsx,.xls,.ods,.json,.jsonl,.xml,.yaml,.parquet";
+const SOURCE_TYPES = ".zip,.tm,.csv,.tsv,.txt,.xlsx,.xlsm,.xls,.ods,.json,.jsonl,.xml,.yaml,.yml,.names,.parquet";
 const UPLOADS_AT_ONCE = 4;
 const loose = (files) => [...files].map((file) => ({ file, name: file.name }));
 
