@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint format
+.PHONY: run test pytest lint format
 
 # Pass arguments with ARGS, as in: make run ARGS="my-parts --port 8000"
 run: .venv/.installed
 	$(BIN)/python app.py $(ARGS)
 
-test: lint .venv/.browser-installed
+test:
+	@$(MAKE) --no-print-directory --jobs=2 pytest lint
+
+pytest: .venv/.browser-installed
 	$(BIN)/python -m pytest -n 2 $(ARGS)
 
 lint: .venv/.dev-installed

@@ -26,7 +26,7 @@ def test_the_python_examples_run(page, taught_photos, new_photos, tmp_path, monk
 
 def test_the_readmes_commands_run(run, hub, taught_photos, new_photos, tmp_path, monkeypatch):
     shutil.copytree(taught_photos, tmp_path / "photos")
-    for name in ("heap", "new"):
+    for name in ("unsorted", "new"):
         shutil.copytree(new_photos / "LED red", tmp_path / name)
     render_tray(["LED red"] * 2, 0)[0].save(tmp_path / "tray.jpg")
     monkeypatch.chdir(tmp_path)

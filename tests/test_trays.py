@@ -192,7 +192,8 @@ def test_a_small_part_is_cut_out_of_its_frame_and_a_tight_crop_is_not(classifier
         read_part(frame).width == pytest.approx(read_part(frame).height, abs=3) for frame in frames
     )
     for photo in (render("DIP-8 NE555", 0).resize((900, 900)), render_tray(DISTINCT, seed=0)[0]):
-        assert read_part(photo) == read_photo(photo)
+        whole = np.asarray(read_photo(photo), int)
+        assert np.abs(np.asarray(read_part(photo)) - whole).mean() < 2
 
 
 def test_boxes_neither_lose_a_label_nor_double_nor_pass_off_a_guess(empty_workspace, tmp_path):

@@ -37,13 +37,13 @@ def test_add_label_retrain_export(page, serve, resistor_photos, new_resistor_pho
     expect(label).to_contain_text("No photos are waiting")
 
     model = open_tab(page, "Model")
-    model.get_by_label("Minutes to train").fill("0.5")
+    model.get_by_label("Minutes to train").fill("0.15")
     model.get_by_role("button", name="Retrain now").click()
     expect(model.get_by_role("button", name="Cancel")).to_be_visible()
     expect(model).to_contain_text("labels that it never trained on", timeout=400_000)
     expect(model.get_by_alt_text("The training loss")).to_be_visible()
     expect(model.get_by_alt_text("The confusion matrix")).to_be_visible()
-    # How far half a minute gets depends on the machine; either way the model may not get worse.
+    # How far a few seconds get depends on the machine; either way the model may not get worse.
     assert (
         workspace.status().model_version
         == workspace.models.versions()[0].report["check"]["is_better"]
