@@ -1,4 +1,4 @@
-"""Accuracy with no training, beside the baseline in the same run."""
+"""Accuracy with no training, beside the baseline."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -7,27 +7,18 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks import protocol
-from benchmarks.baseline import Baseline, fit_head
+from benchmarks.baseline import fit_head
 from benchmarks.protocol import SEEDS, SHOTS, accuracy, labels, support_files
-from ec_fewshot import Classifier
-from ec_fewshot.encoder import Encoder
-from ec_fewshot.photos import read_photo
-from ec_fewshot.support import SupportSet
+from benchmarks.vectors import Vectors
 from labeling.cli.terminal import print_table, say
 
 
 class Trial:
-    """One set. Each photo is embedded once, and serves every draw that holds it."""
-
-    def __init__(self, photo_set: Path, baseline: Baseline) -> None:
+    def __init__(self, photo_set: Path, vectors: Vectors) -> None:
         self._set = photo_set
+        self._vectors = vectors
         self.test = protocol.held_out_files(photo_set)
-        drawn = sorted({f for n in SHOTS for s in SEEDS for f in support_files(photo_set, n, s)})
-        self._rows = {file: row for row, file in enumerate(drawn)}
-        self._our_pool = Encoder().embed_views([read_photo(file) for file in drawn])
-        self._our_test = Encoder().embed([read_photo(file) for file in self.test])
-        self._their_pool = baseline.features(drawn)
-        self._their_test = baseline.features(self.test)
+        self._our_test, self._their_test = vectors.queries(self.test), vectors.baseline(self.test)
 
     def accuracies(self, shots: int) -> np.ndarray:
         """Return the baseline's and ours."""
@@ -51,21 +42,19 @@ class Trial:
         return [100 * float(np.mean(each)) for each in recalls.values()]
 
     def _guesses(self, support: list[Path]) -> list[str | None]:
-        return [each.label for each in self._ours(support).predict_embeddings(self._our_test)]
-
-    def _ours(self, support: list[Path]) -> Classifier:
-        vectors = self._our_pool[[self._rows[file] for file in support]]
-        return Classifier(SupportSet(Encoder(), protocol.examples(support), vectors))
+        predictions = self._vectors.classifier(support).predict_embeddings(self._our_test)
+        return [each.label for each in predictions]
 
     def _theirs(self, support: list[Path]) -> LogisticRegression:
-        return fit_head(self._their_pool[[self._rows[file] for file in support]], labels(support))
+        return fit_head(self._vectors.baseline(support), labels(support))
 
 
 def main() -> None:
-    baseline, trials = Baseline(), {}
-    for photo_set in protocol.photo_sets(protocol.parser(__doc__).parse_args()):
+    arguments, trials = protocol.parser(__doc__).parse_args(), {}
+    vectors = Vectors(arguments.results / "cache")
+    for photo_set in protocol.photo_sets(arguments):
         say(f"Embedding {photo_set.name}")
-        trials[photo_set.name] = Trial(photo_set, baseline)
+        trials[photo_set.name] = Trial(photo_set, vectors)
 
     table = {name: [trial.accuracies(n) for n in SHOTS] for name, trial in trials.items()}
     table["mean"] = list(np.mean(list(table.values()), axis=0))

@@ -6,7 +6,7 @@ from statistics import fmean, median
 from benchmarks import large, protocol, timing
 from benchmarks.page_client import PageClient, served
 from labeling import Workspace
-from labeling.cli.terminal import print_table, say
+from labeling.cli.terminal import print_table
 from labeling.store import Store
 from labeling.store.labels import Answer
 from tests.samples import wait_for
@@ -19,13 +19,13 @@ workspace = labeling.Workspace(sys.argv[1])
 workspace.status(), workspace.prepare(), workspace.next_batch()
 """
 _LOOKING_SECONDS = 0.5
-_GRIDS = 24
-"""Enough for the large workspace to be refitted, and too few for the small one to run dry."""
+_GRIDS = {"1,000 photos": 8, "100,000 photos": 24}
+"""The small one is refitted at every grid; the large one takes this many to be, once."""
 
 
-def in_python(workspace: Workspace, truth: dict[str, str]) -> list[float]:
+def in_python(workspace: Workspace, truth: dict[str, str], grids: int) -> list[float]:
     waits, batch = [], workspace.next_batch()
-    for _ in range(_GRIDS):
+    for _ in range(grids):
         answers = [Answer(each.item_id, truth[each.item_id]) for each in batch.questions]
         started = time.perf_counter()
         workspace.label(answers)
@@ -34,10 +34,10 @@ def in_python(workspace: Workspace, truth: dict[str, str]) -> list[float]:
     return waits
 
 
-def in_page(page: PageClient, truth: dict[str, str]) -> list[float]:
+def in_page(page: PageClient, truth: dict[str, str], grids: int) -> list[float]:
     """Save, and then ask. The page itself asks ahead, so a person waits less."""
     waits, grid = [], page.next_grid([])
-    for _ in range(_GRIDS):
+    for _ in range(grids):
         time.sleep(_LOOKING_SECONDS)
         started = time.perf_counter()
         page.save(grid, truth)
@@ -46,39 +46,44 @@ def in_page(page: PageClient, truth: dict[str, str]) -> list[float]:
     return waits
 
 
-def measure(workspace: Workspace, truth: dict[str, str]) -> list[str]:
+def measure(workspace: Workspace, truth: dict[str, str], grids: int) -> list[str]:
     def back_to_the_start() -> None:
-        for action in Store(workspace.folder).actions.recent(limit=_GRIDS):
+        for action in Store(workspace.folder).actions.recent(limit=grids):
             workspace.undo(action.id)
 
-    opening = timing.python("-c", _OPEN, workspace.folder)
     with served(workspace.folder) as server:
         page = PageClient(server.link)
         page.next_grid([])
         time.sleep(5)  # for the networks to load
-        waits = [in_page(page, truth)]
+        waits = [in_page(page, truth, grids)]
         back_to_the_start()
         workspace.models.start_training(minutes=10)
         wait_for(lambda: workspace.models.training().message == "Training")
-        waits.append(in_page(page, truth))
+        waits.append(in_page(page, truth, grids))
         workspace.models.cancel_training()
         back_to_the_start()
         wait_for(lambda: workspace.models.training().phase != "running")
-    waits.append(in_python(workspace, truth))
-    times = [" / ".join(f"{1000 * f(each):.0f}" for f in (median, fmean, max)) for each in waits]
-    return [f"{opening.seconds:.1f}", f"{opening.gigabytes:.1f}", *times]
+    waits.append(in_python(workspace, truth, grids))
+    return [" / ".join(f"{1000 * f(each):.0f}" for f in (median, fmean, max)) for each in waits]
 
 
 def main() -> None:
     arguments = protocol.parser(__doc__).parse_args()
-    empty = timing.python("-c", _OPEN, protocol.fresh_workspace(arguments.results).folder)
-    rows = [["Empty", f"{empty.seconds:.1f}", f"{empty.gigabytes:.1f}"]]
-    for name, size in SIZES.items():
-        say(name)
-        built = large.build(protocol.photo_sets(arguments), arguments.results, *size)
-        rows.append([name, *measure(*built)])
+    photo_sets, results = protocol.photo_sets(arguments), arguments.results
+    built = {name: large.build(photo_sets, results, *size) for name, size in SIZES.items()}
+
+    folders = {"Empty": protocol.fresh_workspace(results).folder}
+    folders["100,000 photos"] = built["100,000 photos"][0].folder
+    rounds = [[timing.python("-c", _OPEN, each) for each in folders.values()] for _ in range(3)]
+    rows = [
+        [name, f"{median(c.seconds for c in costs):.1f}", f"{max(c.gigabytes for c in costs):.1f}"]
+        for name, *costs in zip(folders, *rounds, strict=True)
+    ]
+    print_table(["Workspace", "Seconds to the first grid", "GB"], rows)
+
+    rows = [[name, *measure(*each, _GRIDS[name])] for name, each in built.items()]
     print("Saving a grid and getting the next, in milliseconds: median / mean / longest")
-    print_table(["Workspace", "Opening, s", "GB", "Page", "While retraining", "Python"], rows)
+    print_table(["Workspace", "Page", "While retraining", "Python"], rows)
 
 
 if __name__ == "__main__":

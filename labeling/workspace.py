@@ -88,7 +88,8 @@ class Workspace:
         self, found: Found, progress: Progress = silent, author: str = OWNER, tray: bool = False
     ) -> importing.ImportSummary:
         find = self.trays.finding(progress) if tray else None
-        return importing.import_photos(self._store, found, progress, author, find)
+        with self._store.database.held_open():
+            return importing.import_photos(self._store, found, progress, author, find)
 
     @property
     def id(self) -> str:

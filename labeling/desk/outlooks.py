@@ -44,7 +44,8 @@ class Outlooks:
     def current(
         self, skipped: Sequence[str], taken: Set[str], is_shared: bool, progress: Progress
     ) -> Outlook:
-        last, may_lag = self._last, is_shared and self._is_kept_up
+        last = self._last
+        may_lag = self._is_kept_up and (is_shared or bool(last and _is_large(last.edition)))
         if not last or not self._is_recent(last.edition, may_lag, _MOST_LAG):
             edition = self._serving.edition(progress)
         elif self._has_choice(last, skipped, taken):
@@ -73,7 +74,7 @@ class Outlooks:
         can_wait = (
             last
             and self._prepared
-            and len(last.edition.classifier.support) >= _LARGE
+            and _is_large(last.edition)
             and time.monotonic() - last.at < _SECONDS_BETWEEN_LARGE_FITS
             and self._is_recent(last.edition, may_lag=False, most_lag=_MOST_LAG / 2)
         )
@@ -104,7 +105,7 @@ class Outlooks:
         lag = max(now.revision[0] - then.revision[0], abs(sum(sizes.values()) - labels))
         if len(sizes) > len(classifier.classes):
             return may_lag and lag > _BACKLOG
-        return may_lag or (labels >= _LARGE and lag <= most_lag * labels)
+        return may_lag or (_is_large(edition) and lag <= most_lag * labels)
 
     def _has_choice(self, made: _Made, skipped: Sequence[str], taken: Set[str]) -> bool:
         """It has, with many photos still free and none added since, or with all that there are."""
@@ -114,3 +115,7 @@ class Outlooks:
             len(free) >= _ENOUGH_TO_CHOOSE_FROM
             and made.last_item == self._store.catalog.last_item()
         ) or set(ids).issuperset(self._serving.candidate_ids(skipped, more=len(taken)))
+
+
+def _is_large(edition: Edition) -> bool:
+    return len(edition.classifier.support) >= _LARGE

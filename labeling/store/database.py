@@ -72,6 +72,13 @@ class Database:
             yield connection
 
     @contextmanager
+    def held_open(self) -> Iterator[None]:
+        """Speeds up many uses in a row: the last connection to close writes the whole log back."""
+        with self._connection() as connection:
+            connection.execute("PRAGMA user_version").fetchall()
+            yield
+
+    @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self._file, _WAIT_SECONDS, isolation_level=None)) as db:
