@@ -52,7 +52,7 @@ def test_without_anyone_to_keep_up_nothing_lags(desk):
 
 
 def test_photos_added_later_are_offered_though_enough_are_free(desk, monkeypatch, tmp_path):
-    monkeypatch.setattr(outlooks, "_ENOUGH_TO_CHOOSE_FROM", 1)
+    monkeypatch.setattr(outlooks, "_PLENTY", 1)
     desk.grid()
     diodes = render_folders(tmp_path / "diodes", range(2), ["Diode 1N4148"])
     desk.workspace.add(diodes, unlabeled=True)

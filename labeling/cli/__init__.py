@@ -1,5 +1,7 @@
 """The `ec-fewshot` command. Slow libraries are imported by the commands that need them."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -37,6 +39,10 @@ app.add_typer(reproducing.app, name="reproduce")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # torch and Gradio make a million lasting objects. Searching them for cycles, over and over and
+    # again at exit, slows the start, and stalls a server's requests.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
     # Windows would write a redirected Ω in its own code page, or fail.

@@ -15,7 +15,8 @@ from labeling.serving import Edition, Serving
 from labeling.store import Store
 
 _NEW_EMBEDDINGS_A_BATCH = 128
-_ENOUGH_TO_CHOOSE_FROM = 200
+_PLENTY, _ENOUGH = 700, 100
+"""Free photos. Short of plenty, one request makes a new outlook; the others go on with enough."""
 _LARGE = 1000
 """Labels, from which on one more grid of them changes little."""
 _MOST_LAG = 0.05
@@ -112,7 +113,7 @@ class Outlooks:
         ids = made.outlook.ids
         free = self._store.states.waiting_among(ids).difference(skipped, taken)
         return (
-            len(free) >= _ENOUGH_TO_CHOOSE_FROM
+            len(free) >= (_ENOUGH if self._making.locked() else _PLENTY)
             and made.last_item == self._store.catalog.last_item()
         ) or set(ids).issuperset(self._serving.candidate_ids(skipped, more=len(taken)))
 
