@@ -37,15 +37,16 @@ def costs(files: Sequence[Path], count: int, predicted: int) -> dict[str, tuple[
     hub = Hub()
     environment = {"HF_ENDPOINT": hub.address, "HF_TOKEN": TOKEN, "HF_HUB_DISABLE_XET": "1"}
     with tempfile.TemporaryDirectory() as scratch:
-        photos, queries, labeled, model, out = (Path(scratch, name) for name in "abcde")
+        photos, queries, labeled, pool, model, out = (Path(scratch, name) for name in "abcdef")
         fill(photos, files, count), fill(queries, files, predicted)
         inputs.classifier(with_specialist=False).save_pretrained(model)
+        timing.python("-m", "labeling", "add", pool, photos, "--unlabeled")
         commands = {
             "add": ("", "add", labeled, photos),
             "predict": ("timm ec_fewshot.classifier cv2", "predict", model, queries),
             "export": ("", "export", labeled, out),
-            # With the model, embedding would hide all else.
-            "push": ("labeling.hub.link", "push", labeled, "someone/parts", "--no-model"),
+            # Unlabeled, or embedding for the model would hide all else.
+            "push": ("labeling.hub.link", "push", pool, "someone/parts"),
         }
         found = {}
         for name, command in commands.items():
