@@ -137,6 +137,7 @@ def test_two_annotators_at_once(owner, new_page, served, new_photos):
     # A closed tab frees its photos at once.
     guest.goto("about:blank")
     view = open_tab(owner, "Label")
+    owner.wait_for_timeout(1000)  # the tab shows its old grid for a moment, before it reloads
     while served.workspace.status().unlabeled:
         correct_grid(view, answers_in(new_photos))
         left = served.workspace.status().unlabeled
