@@ -80,6 +80,7 @@ class Desk:
 
     @cached_property
     def _queues(self) -> "Queues":
-        from labeling.desk.queues import Queues  # torch
+        serving = self._serving()  # first, since it keeps threads from importing torch at once
+        from labeling.desk.queues import Queues
 
-        return Queues(self._store, self._serving())
+        return Queues(self._store, serving)
